@@ -13,7 +13,7 @@ from scipy.io import savemat
 from tabulate import tabulate
 from timing import GAITSUB, Timed, fastest, timed
 
-from gaitsub.store.samples import SamplesFile
+from gaitsub.steps.stored_samples import SamplesFile
 
 PEERS = sys.executable, Path(__file__).absolute().with_name("peers.py")
 Row = tuple[str, str, Timed, float]

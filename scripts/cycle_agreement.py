@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from tabulate import tabulate
 
-from gaitsub.algebra.threads import threads
 from gaitsub.readers.opengait import read_pickle
+from gaitsub.runtime.threads import threads
+from gaitsub.runtime.workers import process_map
 from gaitsub.silhouettes.walk import process_walk
-from gaitsub.steps.workers import process_map
 
 VIEWS = [f"{angle:03d}" for angle in range(0, 181, 18)]
 ONE_CYCLE = 30  # frames; 19 in 20 periods are shorter

@@ -16,13 +16,13 @@ from PIL import Image
 from tabulate import tabulate
 from timing import GAITSUB, Timed, fastest, timed
 
-from gaitsub.algebra.threads import threads
 from gaitsub.methods.warps import offsets, reshape_body, sample_columns
-from gaitsub.silhouettes.synthetic import Conditions, synthetic_walk
+from gaitsub.runtime.threads import threads
+from gaitsub.runtime.workers import process_map
 from gaitsub.silhouettes.templates import grey_levels
 from gaitsub.silhouettes.walk import process_walk
 from gaitsub.steps.demo import write_walkers
-from gaitsub.steps.workers import process_map
+from gaitsub.synthetic.walker import Conditions, synthetic_walk
 
 PROTOCOL = Path(__file__).absolute().parents[1] / "configs/protocols/ou-mvlp.toml"
 VIEWS = [*range(0, 91, 15), *range(180, 271, 15)]

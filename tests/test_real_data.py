@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gaitsub.store.samples import SamplesFile
+from gaitsub.steps.stored_samples import SamplesFile
 from tests.tools import as_json, gaitsub
 
 CONFIGS = Path(__file__).parents[1] / "configs"

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from gaitsub.cli import cli
-from gaitsub.silhouettes.synthetic import Conditions, synthetic_walk
+from gaitsub.synthetic.walker import Conditions, synthetic_walk
 
 INSTALLED = str(Path(sys.executable).with_name("gaitsub"))
 CONDITIONS = ("nm-01", "nm-02", "nm-05", "bg-01")

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from gaitsub.algebra.stacks import Stack, blocks, floating, map_blocks
 from gaitsub.algebra.tensor import multi_mode_product
-from gaitsub.algebra.threads import thread_count, thread_map
+from gaitsub.runtime.threads import thread_count, thread_map
 
 SPARSE_SHARE = 0.15
 SHARD_BLOCKS = 128

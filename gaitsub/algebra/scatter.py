@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitsub.algebra.stacks import LazyStack, Stack, blocks, floating, sum_blocks
 from gaitsub.algebra.tensor import Projections, mode_gram, multi_mode_product
-from gaitsub.algebra.threads import thread_map
+from gaitsub.runtime.threads import thread_map
 
 
 def sample_mean(samples: Stack) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gaitsub.algebra.threads import thread_map
+from gaitsub.runtime.threads import thread_map
 
 BLOCK_VALUES = 1 << 20
 

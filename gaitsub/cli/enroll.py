@@ -48,7 +48,7 @@ def command(
     """
     from gaitsub.steps.enroll import Choice, enroll, remove
     from gaitsub.steps.identify import people
-    from gaitsub.store.artifact import kind_of
+    from gaitsub.steps.stored_artifact import kind_of
 
     gallery = output or model
     if not gallery or not (source or leaving or listing) or (source and leaving):

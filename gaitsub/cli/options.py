@@ -10,7 +10,7 @@ import click
 from gaitsub.methods import DEFAULT_METHOD
 
 if TYPE_CHECKING:
-    from gaitsub.steps.config import Config
+    from gaitsub.pipeline.config import Config
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -35,7 +35,7 @@ def working(function: Callable[..., Any]) -> Callable[..., Any]:
     def command(jobs: int | None, quiet: bool, **arguments: Any) -> Any:
         import logging
 
-        from gaitsub.algebra.threads import threads
+        from gaitsub.runtime.threads import threads
 
         log = logging.getLogger("gaitsub")
         log.handlers, log.propagate = [logging.StreamHandler()], False
@@ -112,7 +112,7 @@ evaluation = together(
 
 def configuration(config: Path | None = None, **given: Any) -> "Config":
     """The file's settings, overridden by the options that were given."""
-    from gaitsub.steps.config import load_config, override
+    from gaitsub.pipeline.config import load_config, override
 
     loaded = load_config(config)
     for name in ("preprocess", "evaluate"):

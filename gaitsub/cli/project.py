@@ -19,6 +19,6 @@ def command(model: Path, samples: Path, output: Path) -> None:
     gaitsub project model.h5 samples.h5 -o features.h5
     """
     from gaitsub.steps.project import project
-    from gaitsub.store.samples import SamplesFile
+    from gaitsub.steps.stored_samples import SamplesFile
 
     project(model, SamplesFile(samples), output)

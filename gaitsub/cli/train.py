@@ -44,8 +44,8 @@ def _method_command(name: str) -> click.Command:
         seed: int | None,
         **values: Any,
     ) -> None:
+        from gaitsub.steps.stored_samples import SamplesFile
         from gaitsub.steps.train import choose_protocol, train
-        from gaitsub.store.samples import SamplesFile
 
         settings = options.configuration(config, protocol=protocol, seed=seed)
         method = settings.make(name, **{key: value for key, value in values.items() if value is not None})

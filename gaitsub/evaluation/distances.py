@@ -11,8 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gaitsub.algebra.eigen import unit
 from gaitsub.algebra.stacks import LazyStack, floating
-from gaitsub.algebra.threads import thread_map
 from gaitsub.errors import UsageError
+from gaitsub.runtime.threads import thread_map
 
 # Takes the gallery's samples (m, groups, d) and the model's weights, does the work that depends on
 # them alone, and returns a function from probe samples (n, groups, d) to distances (m, n).

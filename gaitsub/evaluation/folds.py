@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitsub.errors import DataError
 from gaitsub.evaluation.protocol import Split
-from gaitsub.evaluation.walks import Spans
+from gaitsub.walks.spans import Spans
 
 SAME_WALK = "distorted copies of held-out stretches of the same walk"
 

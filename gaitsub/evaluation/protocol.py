@@ -10,8 +10,9 @@ import msgspec
 import numpy as np
 
 from gaitsub.errors import DataError, choose
-from gaitsub.evaluation.walks import Spans, Walks
 from gaitsub.settings import read_toml
+from gaitsub.walks.spans import Spans
+from gaitsub.walks.table import Walks
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("protocols").glob("*.toml"))}
 

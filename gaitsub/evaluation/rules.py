@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitsub.algebra.stacks import Stack
-from gaitsub.algebra.threads import thread_map
 from gaitsub.errors import UsageError
 from gaitsub.evaluation.bags import bag_starts, reduce_bags
+from gaitsub.runtime.threads import thread_map
 
 PATCH_DISTANCES = 1 << 21  # the most that one thread holds
 

@@ -11,13 +11,14 @@ import numpy as np
 
 from gaitsub.algebra.scatter import sample_mean
 from gaitsub.algebra.stacks import Stack, take
-from gaitsub.algebra.threads import thread_map
 from gaitsub.errors import DataError
 from gaitsub.evaluation.bags import Bags, bag_rows, bag_starts
 from gaitsub.evaluation.matching import Index, Matcher
 from gaitsub.evaluation.protocol import Split
 from gaitsub.evaluation.verification import BINS, histograms, z_normalise
-from gaitsub.evaluation.walks import Spans, Walks
+from gaitsub.runtime.threads import thread_map
+from gaitsub.walks.spans import Spans
+from gaitsub.walks.table import Walks
 
 MISS = np.iinfo(np.int32).max
 TIE = 1e-6  # distances this close, relative to their size, differ by rounding alone

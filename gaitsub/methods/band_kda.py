@@ -6,12 +6,12 @@ import numpy as np
 from scipy import linalg
 
 from gaitsub.algebra.eigen import unit
-from gaitsub.algebra.threads import thread_map
 from gaitsub.errors import DataError, choose
 from gaitsub.methods.augmentation import MOST_COPIES, Augmented
 from gaitsub.methods.base import Method, TrainingSet, parameter
 from gaitsub.methods.descriptors import ROWS, STREAMS, describe, phase_templates
 from gaitsub.methods.kernel_discriminant import Kernel, fit_discriminant, fit_kernel
+from gaitsub.runtime.threads import thread_map
 
 PILOT = 6000  # the items that fix the row bases, the whitening and the landmarks
 ROW_COMPONENTS = 48

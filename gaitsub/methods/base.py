@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitsub.algebra.stacks import LazyStack, Stack, floating, map_blocks
-from gaitsub.algebra.threads import threads
 from gaitsub.errors import DataError, UsageError, choose
+from gaitsub.runtime.threads import threads
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import numpy as np
 
 from gaitsub.algebra.resample import resize
 from gaitsub.algebra.stacks import Stack, blocks
-from gaitsub.algebra.threads import thread_map
 from gaitsub.errors import DataError
 from gaitsub.methods.warps import heights, offsets, sample_columns, sample_rows
+from gaitsub.runtime.threads import thread_map
 
 Range = tuple[float, float]
 

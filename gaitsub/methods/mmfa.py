@@ -9,11 +9,11 @@ import numpy as np
 
 from gaitsub.algebra.scatter import sample_mean
 from gaitsub.algebra.stacks import LazyStack, floating
-from gaitsub.algebra.threads import thread_map
 from gaitsub.evaluation.distances import l2
 from gaitsub.methods.base import TrainingSet, parameter
 from gaitsub.methods.dater import DATER, alternate_discriminants
 from gaitsub.methods.multilinear import matrix_shape
+from gaitsub.runtime.threads import thread_map
 
 DISTANCES_AT_ONCE = 1 << 23
 

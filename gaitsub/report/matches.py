@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from gaitsub.evaluation.trials import MISS, Trials
-from gaitsub.evaluation.walks import Walks
 from gaitsub.report.tables import csv_text
+from gaitsub.walks.table import Walks
 
 HEADER = (
     "probe_set",

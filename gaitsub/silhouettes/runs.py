@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitsub.evaluation.bags import bag_rows
+from gaitsub.walks.spans import span_rows
 
 
 class Runs(NamedTuple):
@@ -74,7 +74,7 @@ def label_runs(runs: Runs) -> tuple[int, np.ndarray]:
     first = np.searchsorted(stops, starts + stride)
     touching = np.searchsorted(starts, stops + stride, "right") - first
     places = np.arange(len(line))
-    root, upper, lower = places.copy(), places.repeat(touching), bag_rows(first, touching)
+    root, upper, lower = places.copy(), places.repeat(touching), span_rows(first, touching)
     while len(upper):
         root[np.maximum(upper, lower)] = np.minimum(upper, lower)
         while not np.array_equal(higher := root[root], root):

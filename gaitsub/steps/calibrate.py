@@ -14,9 +14,9 @@ from gaitsub.evaluation.calibration import similarity
 from gaitsub.evaluation.matching import Index
 from gaitsub.methods import make_method
 from gaitsub.steps.project import projected_blocks
-from gaitsub.store.gallery import Enrolled
-from gaitsub.store.model import Model
-from gaitsub.store.samples import decoded
+from gaitsub.steps.stored_gallery import Enrolled
+from gaitsub.steps.stored_model import Model
+from gaitsub.steps.stored_samples import decoded
 
 log = logging.getLogger(__name__)
 

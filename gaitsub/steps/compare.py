@@ -18,7 +18,8 @@ from gaitsub.evaluation.published import published_figures
 from gaitsub.evaluation.statistics import paired_p_value
 from gaitsub.methods import METHODS
 from gaitsub.methods.chain import Chain
-from gaitsub.steps.config import Config, Evaluation
+from gaitsub.pipeline.config import Config, Evaluation
+from gaitsub.runtime.workers import process_map
 from gaitsub.steps.experiment import (
     COMPARISON,
     FEATURES,
@@ -33,10 +34,9 @@ from gaitsub.steps.experiment import (
     write_record,
 )
 from gaitsub.steps.run import staging_for
+from gaitsub.steps.stored_samples import SamplesFile
 from gaitsub.steps.train import required_protocol
-from gaitsub.steps.workers import process_map
 from gaitsub.store.atomic import SIGNATURE
-from gaitsub.store.samples import SamplesFile
 
 log = logging.getLogger(__name__)
 

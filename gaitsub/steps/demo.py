@@ -7,13 +7,13 @@ from typing import Any
 
 from gaitsub.errors import DataError
 from gaitsub.evaluation.protocol import load_protocol
+from gaitsub.pipeline.config import Config
 from gaitsub.readers.source import SYNTHETIC_MARKER
-from gaitsub.silhouettes.synthetic import Conditions, synthetic_walk
-from gaitsub.steps.config import Config
+from gaitsub.runtime.workers import process_map, progress
 from gaitsub.steps.experiment import FEATURES, MODEL, RESULTS, SAMPLES, check_folder
 from gaitsub.steps.run import run
-from gaitsub.steps.workers import process_map, progress
 from gaitsub.store.atomic import SIGNATURE, scratch, uninterrupted
+from gaitsub.synthetic.walker import Conditions, synthetic_walk
 
 log = logging.getLogger(__name__)
 

@@ -15,17 +15,17 @@ from gaitsub.evaluation.bags import Bags
 from gaitsub.evaluation.calibration import LEAST_PEOPLE, fit_tail
 from gaitsub.evaluation.protocol import load_protocol, protocol_of_sets, select
 from gaitsub.evaluation.rules import RULES
-from gaitsub.evaluation.walks import Walks
+from gaitsub.pipeline.config import Preprocessing
 from gaitsub.readers.discover import discover, walks_of
 from gaitsub.steps.calibrate import MOST_PEOPLE, held_out_scores, unseen_scores
-from gaitsub.steps.config import Preprocessing
 from gaitsub.steps.preprocess import write_samples
 from gaitsub.steps.project import projected_blocks
-from gaitsub.store.artifact import Reader, check_artifact_output, kind_of, writing
+from gaitsub.steps.stored_artifact import Reader, check_artifact_output, kind_of, writing
+from gaitsub.steps.stored_gallery import Enrolled, read_enrolled, write_enrolled
+from gaitsub.steps.stored_model import Model, read_model, write_model
+from gaitsub.steps.stored_samples import SamplesFile, walk_table
 from gaitsub.store.atomic import scratch
-from gaitsub.store.gallery import Enrolled, read_enrolled, write_enrolled
-from gaitsub.store.model import Model, read_model, write_model
-from gaitsub.store.samples import SamplesFile, walk_table
+from gaitsub.walks.table import Walks
 
 log = logging.getLogger(__name__)
 

@@ -14,12 +14,12 @@ from gaitsub.evaluation.protocol import Protocol, Split, select, split_walks
 from gaitsub.evaluation.rates import subject_tally, subset_summary, summarise
 from gaitsub.evaluation.statistics import interval
 from gaitsub.evaluation.trials import Trials, run_trials
-from gaitsub.evaluation.walks import Walks
 from gaitsub.methods import METHODS
-from gaitsub.steps.config import Evaluation
+from gaitsub.pipeline.config import Evaluation
+from gaitsub.steps.stored_artifact import Reader
+from gaitsub.steps.stored_walks import read_walks
 from gaitsub.steps.train import choose_protocol, required_protocol
-from gaitsub.store.artifact import Reader
-from gaitsub.store.walks import read_walks
+from gaitsub.walks.table import Walks
 
 CURVE_POINTS = 12
 

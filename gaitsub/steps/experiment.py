@@ -11,11 +11,12 @@ from gaitsub.errors import DataError, concerning
 from gaitsub.evaluation.protocol import Protocol, split_walks
 from gaitsub.evaluation.rates import average_splits
 from gaitsub.methods.chain import Chain
-from gaitsub.steps.config import Config, Evaluation
+from gaitsub.pipeline.config import Config, Evaluation
 from gaitsub.steps.evaluate import evaluate
 from gaitsub.steps.project import project
+from gaitsub.steps.stored_artifact import check_artifact_output, kind_of
+from gaitsub.steps.stored_samples import SamplesFile
 from gaitsub.steps.train import train
-from gaitsub.store.artifact import check_artifact_output, kind_of
 from gaitsub.store.atomic import (
     SIGNATURE,
     check_signed,
@@ -24,7 +25,6 @@ from gaitsub.store.atomic import (
     uninterrupted,
     write_signed,
 )
-from gaitsub.store.samples import SamplesFile
 
 SAMPLES, MODEL, FEATURES, RESULTS = "samples.h5", "model.h5", "features.h5", "results.json"
 COMPARISON = "comparison.json"

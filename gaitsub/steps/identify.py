@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from gaitsub.algebra.threads import thread_map
 from gaitsub.errors import DataError, concerning
 from gaitsub.evaluation.bags import Bags, bag_starts
 from gaitsub.evaluation.calibration import Tail, similarity
 from gaitsub.evaluation.matching import Index
 from gaitsub.evaluation.trials import TIE
 from gaitsub.methods.chain import Chain
+from gaitsub.pipeline.config import Preprocessing
+from gaitsub.pipeline.sampling import make_plan
 from gaitsub.readers.discover import loose_walks
-from gaitsub.steps.config import Preprocessing
+from gaitsub.runtime.threads import thread_map
 from gaitsub.steps.preprocess import sample_source
 from gaitsub.steps.project import projected_blocks
-from gaitsub.steps.sampling import make_plan
-from gaitsub.store.artifact import Reader
-from gaitsub.store.model import read_model
-from gaitsub.store.samples import decoded
-from gaitsub.store.walks import read_walks
+from gaitsub.steps.stored_artifact import Reader
+from gaitsub.steps.stored_model import read_model
+from gaitsub.steps.stored_samples import decoded
+from gaitsub.steps.stored_walks import read_walks
 
 BLOCK_TEMPLATES = 512
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from gaitsub.store.artifact import Reader
+from gaitsub.steps.stored_artifact import Reader
 
 
 def info(path: Path) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from gaitsub.report.page import Face
 from gaitsub.report.pictures import average_of
 from gaitsub.steps.evaluate import Evaluated
-from gaitsub.store.samples import SamplesFile
+from gaitsub.steps.stored_samples import SamplesFile
 
 MISTAKES = 8
 

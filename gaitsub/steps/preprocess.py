@@ -7,19 +7,19 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from gaitsub.algebra.threads import thread_map
 from gaitsub.errors import DataError, concerning
 from gaitsub.evaluation.protocol import load_protocol, split_walks
+from gaitsub.pipeline.config import Preprocessing
+from gaitsub.pipeline.sampling import Plan, make_plan, sample_walks
 from gaitsub.readers.discover import discover
 from gaitsub.readers.source import Source
 from gaitsub.report.text import accounting
+from gaitsub.runtime.threads import thread_map
+from gaitsub.runtime.workers import process_map, progress
 from gaitsub.silhouettes.walk import PHOTOGRAPH
-from gaitsub.steps.config import Preprocessing
-from gaitsub.steps.sampling import Plan, make_plan, sample_walks
-from gaitsub.steps.workers import process_map, progress
-from gaitsub.store.artifact import check_artifact_output, writing
+from gaitsub.steps.stored_artifact import check_artifact_output, writing
+from gaitsub.steps.stored_samples import SampledWalk, SamplesWriter, walk_table
 from gaitsub.store.atomic import scratch
-from gaitsub.store.samples import SampledWalk, SamplesWriter, walk_table
 
 log = logging.getLogger(__name__)
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from gaitsub.algebra.stacks import Stack, blocks
-from gaitsub.algebra.threads import thread_map
 from gaitsub.methods.chain import Chain
-from gaitsub.steps.workers import progress
-from gaitsub.store.artifact import Reader, writing
-from gaitsub.store.model import read_model
-from gaitsub.store.samples import SamplesFile
-from gaitsub.store.walks import write_walks
+from gaitsub.runtime.threads import thread_map
+from gaitsub.runtime.workers import progress
+from gaitsub.steps.stored_artifact import Reader, writing
+from gaitsub.steps.stored_model import read_model
+from gaitsub.steps.stored_samples import SamplesFile
+from gaitsub.steps.stored_walks import write_walks
 
 BLOCK_VALUES = 1 << 23
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from gaitsub import __version__
 from gaitsub.errors import DataError
+from gaitsub.pipeline.config import Evaluation, override
 from gaitsub.report.comparison import comparison_notes, comparison_tables
 from gaitsub.report.figures import figure_bytes, styled
 from gaitsub.report.page import render_page
@@ -18,15 +19,14 @@ from gaitsub.report.plots import Lines, cmc_plot, det_plot, line_plot, view_heat
 from gaitsub.report.tables import Table, caveats, heading, rank_name, result_notes, result_tables
 from gaitsub.report.text import accounting
 from gaitsub.steps.compare import method_folder
-from gaitsub.steps.config import Evaluation, override
 from gaitsub.steps.evaluate import Evaluated, evaluate
 from gaitsub.steps.experiment import COMPARISON, FEATURES, MODEL, RESULTS, SAMPLES, read_record
 from gaitsub.steps.info import info
 from gaitsub.steps.mistakes import worst_mistakes
 from gaitsub.steps.show import projections_of
-from gaitsub.store.artifact import Reader
+from gaitsub.steps.stored_artifact import Reader
+from gaitsub.steps.stored_samples import SamplesFile
 from gaitsub.store.atomic import SIGNATURE, check_signed, write_signed
-from gaitsub.store.samples import SamplesFile
 
 EXCLUSIONS = 500
 

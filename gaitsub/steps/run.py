@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gaitsub.errors import DataError, WriteError
-from gaitsub.steps.config import Config
+from gaitsub.pipeline.config import Config
 from gaitsub.steps.experiment import (
     FEATURES,
     MODEL,
@@ -18,9 +18,9 @@ from gaitsub.steps.experiment import (
     run_experiment,
     write_record,
 )
+from gaitsub.steps.stored_samples import SamplesFile
 from gaitsub.steps.train import required_protocol
 from gaitsub.store.atomic import scratch
-from gaitsub.store.samples import SamplesFile
 
 
 @contextmanager

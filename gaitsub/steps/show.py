@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gaitsub.errors import DataError, UsageError
-from gaitsub.evaluation.walks import Walks
 from gaitsub.report.figures import FORMATS, figure_bytes, styled
 from gaitsub.report.pictures import SeenWalk, features_figure, model_figure, walks_figure
-from gaitsub.store.artifact import Reader
+from gaitsub.steps.stored_artifact import Reader
+from gaitsub.steps.stored_samples import PREVIEW_FRAMES, SamplesFile, decode
+from gaitsub.steps.stored_walks import read_walks
 from gaitsub.store.atomic import SIGNATURE, write_signed
-from gaitsub.store.samples import PREVIEW_FRAMES, SamplesFile, decode
-from gaitsub.store.walks import read_walks
+from gaitsub.walks.table import Walks
 
 USUAL_WALKS, MOST_WALKS, MOST_SUBJECTS = 6, 24, 10
 

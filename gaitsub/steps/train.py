@@ -12,11 +12,11 @@ import numpy as np
 
 from gaitsub.errors import DataError, concerning
 from gaitsub.evaluation.protocol import Protocol, load_protocol, split_walks
-from gaitsub.evaluation.walks import Spans
 from gaitsub.methods.chain import Chain
-from gaitsub.store.artifact import Reader, check_artifact_output, writing
-from gaitsub.store.model import Model, write_model
-from gaitsub.store.samples import SamplesFile
+from gaitsub.steps.stored_artifact import Reader, check_artifact_output, writing
+from gaitsub.steps.stored_model import Model, write_model
+from gaitsub.steps.stored_samples import SamplesFile
+from gaitsub.walks.spans import Spans
 
 log = logging.getLogger(__name__)
 

@@ -15,17 +15,17 @@ from gaitsub.errors import UsageError, choose, concerning
 from gaitsub.evaluation.folds import SAME_WALK, make_folds
 from gaitsub.evaluation.protocol import SHIPPED, Split, split_walks
 from gaitsub.evaluation.trials import run_trials
-from gaitsub.evaluation.walks import Spans
 from gaitsub.methods import make_method
 from gaitsub.methods.chain import Chain
 from gaitsub.methods.distortions import distorted_copies
+from gaitsub.pipeline.config import Config
 from gaitsub.report.tables import Table
-from gaitsub.steps.config import Config
+from gaitsub.runtime.workers import process_map, progress
 from gaitsub.steps.project import projected_blocks
+from gaitsub.steps.stored_samples import SamplesFile
 from gaitsub.steps.train import choose_protocol, fit, training_walks
-from gaitsub.steps.workers import process_map, progress
 from gaitsub.store.atomic import SIGNATURE, check_signed, write_signed
-from gaitsub.store.samples import SamplesFile
+from gaitsub.walks.spans import Spans
 
 log = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ import pytest
 
 from gaitsub.cli import COMMANDS
 from gaitsub.methods import METHODS
+from gaitsub.pipeline.config import load_config
 from gaitsub.steps import fetch
-from gaitsub.steps.config import load_config
 from tests.tools import INSTALLED, as_json, gaitsub, refused
 
 ROOT = Path(__file__).parents[2]

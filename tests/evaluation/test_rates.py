@@ -14,7 +14,7 @@ from gaitsub.evaluation.rates import summarise
 from gaitsub.evaluation.statistics import interval, paired_p_value
 from gaitsub.evaluation.trials import run_trials
 from gaitsub.evaluation.verification import detection_rates, histograms, verification_rates
-from gaitsub.evaluation.walks import Walks
+from gaitsub.walks.table import Walks
 
 
 def table(rows, counts=1):

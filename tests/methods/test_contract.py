@@ -8,10 +8,10 @@ from sklearn.pipeline import make_pipeline
 
 from gaitsub import make_method
 from gaitsub.algebra.stacks import BLOCK_VALUES, LazyStack
-from gaitsub.algebra.threads import threads
 from gaitsub.evaluation.bags import Bags
 from gaitsub.evaluation.matching import Index
 from gaitsub.methods import METHODS
+from gaitsub.runtime.threads import threads
 
 pytestmark = pytest.mark.parametrize("name", METHODS)
 

@@ -7,9 +7,9 @@ from scipy import ndimage
 from gaitsub.silhouettes.align import align
 from gaitsub.silhouettes.cycles import half_cycle_cuts
 from gaitsub.silhouettes.runs import find_runs, label_runs
-from gaitsub.silhouettes.synthetic import Conditions, synthetic_walk
 from gaitsub.silhouettes.walk import process_walk
 from gaitsub.silhouettes.walker import keep_walker
+from gaitsub.synthetic.walker import Conditions, synthetic_walk
 from tests.tools import walk
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from distributed import Client, LocalCluster
 
-from gaitsub.store.samples import SamplesFile
+from gaitsub.steps.stored_samples import SamplesFile
 from tests.tools import INSTALLED, as_json, gaitsub, stored_samples, walk, write_walk
 
 

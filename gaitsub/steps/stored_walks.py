@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gaitsub.evaluation.walks import Walks
-from gaitsub.store.artifact import Reader, Writer
+from gaitsub.steps.stored_artifact import Reader, Writer
+from gaitsub.walks.table import Walks
 
 
 def write_walks(writer: Writer, walks: Walks) -> None:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections import Counter
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from math import prod
@@ -14,9 +13,10 @@ import numpy as np
 from isal import isal_zlib
 
 from gaitsub.algebra.stacks import LazyStack
-from gaitsub.evaluation.walks import Walks
-from gaitsub.store.artifact import Reader, Writer
-from gaitsub.store.walks import read_walks, write_walks
+from gaitsub.steps.stored_artifact import Reader, Writer
+from gaitsub.steps.stored_walks import read_walks, write_walks
+from gaitsub.walks.sampled import SampledWalk
+from gaitsub.walks.table import Walks
 
 PREVIEW_FRAMES = 8
 BUFFER_BYTES = 1 << 19
@@ -38,21 +38,6 @@ def decode(rows: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def decoded(rows: np.ndarray, shape: tuple[int, ...]) -> LazyStack:
     return LazyStack((len(rows), *shape), lambda part: decode(rows[part], shape))
-
-
-@dataclass
-class SampledWalk:
-    """One walk's encoded samples, and what happened on the way to them."""
-
-    rows: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint8))
-    frames: int = 0
-    faults: list[tuple[str, str]] = field(default_factory=list)  # the frames left out, and why
-    fault: str = ""  # why the whole walk is left out
-    period: float = np.nan
-    signal: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    cuts: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    preview: np.ndarray | None = None  # a few aligned frames
-    digest: int = 0
 
 
 def printable(text: str) -> str:
@@ -92,10 +77,10 @@ class SamplesWriter:
         used = [walk for walk in self.done[self._written :] if not walk.fault]
         if used:
             self.writer.append("samples", np.concatenate([walk.rows for walk in used]), **GZIP)
-        if previews := [walk.preview for walk in used if walk.preview is not None]:
+        if previews := [walk.aligned for walk in used if walk.aligned is not None]:
             self.writer.append("aligned", np.concatenate(previews), **GZIP)
         for walk in used:
-            walk.rows, walk.preview = walk.rows[:0].copy(), None
+            walk.rows, walk.aligned = walk.rows[:0].copy(), None
         self._written, self._waiting = len(self.done), 0
 
     def finish(self, **about: Any) -> dict[str, Any]:

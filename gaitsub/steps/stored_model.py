@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaitsub.errors import DataError
-from gaitsub.evaluation.walks import Walks
 from gaitsub.methods.chain import Chain
-from gaitsub.store.artifact import Reader, Writer
+from gaitsub.steps.stored_artifact import Reader, Writer
+from gaitsub.walks.table import Walks
 
 
 class Model(NamedTuple):

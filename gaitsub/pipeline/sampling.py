@@ -7,14 +7,15 @@ import numpy as np
 
 from gaitsub.algebra.resample import resize
 from gaitsub.errors import DataError, RefusalError, UsageError
-from gaitsub.evaluation.walks import short_digest
+from gaitsub.pipeline.config import Preprocessing
 from gaitsub.readers.frames import decode, read_frames, walk_files
 from gaitsub.readers.source import Form, Source, Walk
 from gaitsub.silhouettes.mask import on_light_ground
 from gaitsub.silhouettes.templates import grey_levels
 from gaitsub.silhouettes.walk import PHOTOGRAPH, process_walk
-from gaitsub.steps.config import Preprocessing
-from gaitsub.store.samples import PREVIEW_FRAMES, SampledWalk, encode
+from gaitsub.walks.packing import pack
+from gaitsub.walks.sampled import PREVIEW_FRAMES, SampledWalk
+from gaitsub.walks.table import short_digest
 
 SIZES = {"half-cycle": (64, 44), "average": (128, 88)}
 FRAMES = 20
@@ -72,10 +73,10 @@ def sample_walks(plan: Plan, walks: list[Walk]) -> list[SampledWalk]:
 def _sample_walk(plan: Plan, walk: Walk) -> SampledWalk:
     try:
         if isinstance(walk.content, np.ndarray):
-            sampled = SampledWalk(encode(_convert(walk.content, plan)))
+            sampled = SampledWalk(pack(_convert(walk.content, plan)))
         elif plan.form == "averages":
             images = [_convert(image[None], plan) for image in _averages(walk.content)]
-            sampled = SampledWalk(encode(np.concatenate(images)))
+            sampled = SampledWalk(pack(np.concatenate(images)))
         else:
             sampled = _from_frames(walk.content, plan)
     except RefusalError:
@@ -99,16 +100,15 @@ def _from_frames(place: Path, plan: Plan) -> SampledWalk:
             frames=len(reasons), faults=faults, fault=max(dict.fromkeys(reasons), key=reasons.count)
         )
     shown = np.linspace(0, len(outcome.aligned) - 1, PREVIEW_FRAMES).astype(int)
-    preview = encode(outcome.aligned[None, shown] > 0.5)
+    preview = pack(outcome.aligned[None, shown] > 0.5)
     return SampledWalk(
-        encode(outcome.samples),
-        len(frames.names),
-        faults,
-        "",
-        outcome.period,
-        outcome.signal,
-        outcome.cuts,
-        preview,
+        pack(outcome.samples),
+        frames=len(frames.names),
+        faults=faults,
+        period=outcome.period,
+        signal=outcome.signal,
+        cuts=outcome.cuts,
+        aligned=preview,
     )
 
 

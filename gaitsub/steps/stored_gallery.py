@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from gaitsub.evaluation.bags import Bags, bag_rows, bag_starts
-from gaitsub.evaluation.walks import Walks
-from gaitsub.store.artifact import Reader, Writer
-from gaitsub.store.walks import read_walks, write_walks
+from gaitsub.steps.stored_artifact import Reader, Writer
+from gaitsub.steps.stored_walks import read_walks, write_walks
+from gaitsub.walks.table import Walks
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
-from gaitsub.algebra.threads import bounded_map, thread_count, threads
 from gaitsub.errors import DataError, UsageError
+from gaitsub.runtime.threads import bounded_map, thread_count, threads
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -1,0 +1,1 @@
+"""The steps of recognition: objects in, objects out."""

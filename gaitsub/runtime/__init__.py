@@ -1,0 +1,1 @@
+"""Threads, worker processes, signals and file permissions: every call that differs between platforms."""

@@ -1,0 +1,1 @@
+"""Synthetic walkers, for the demo and the tests."""

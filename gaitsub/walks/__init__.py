@@ -1,0 +1,1 @@
+"""Walks, and the rows of samples that belong to each."""

@@ -1,0 +1,43 @@
+"""One walk's samples, and what happened on the way to them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+PREVIEW_FRAMES = 8
+THUMBNAIL = (60, 80)
+
+
+@dataclass
+class SampledWalk:
+    """Pictures and samples are packed, since they travel between processes and wait to be written.
+
+    Attributes:
+        rows: The samples, (n, bytes). A lost walk has none.
+        turned: For each sample, whether it was mirrored on the evidence of the gait alone.
+        frames: How many frames were found.
+        faults: The name of each frame that was left out, and why.
+        fault: Why the whole walk was lost, or "".
+        stage: The stage that lost it: "reading", "walker" or "cycles".
+        doubt: Why a used walk may not show a whole walker, or "".
+        period: The frames in one cycle.
+        signal: The cycle signal of every pass, end to end.
+        cuts: Where the samples begin and end, as places in `signal`.
+        aligned: PREVIEW_FRAMES aligned frames as one row (1, bytes), if the walk came that far.
+        found: For a lost or doubtful walk, PREVIEW_FRAMES whole masks reduced to THUMBNAIL, as one row.
+        digest: Of the samples, before any was turned.
+    """
+
+    rows: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint8))
+    turned: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    frames: int = 0
+    faults: list[tuple[str, str]] = field(default_factory=list)
+    fault: str = ""
+    stage: str = ""
+    doubt: str = ""
+    period: float = np.nan
+    signal: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    cuts: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    aligned: np.ndarray | None = None
+    found: np.ndarray | None = None
+    digest: int = 0
