@@ -6,8 +6,9 @@ from gaitsub.errors import DataError
 from gaitsub.readers.archives import ARCHIVE_ENDINGS
 from gaitsub.readers.folders import form_of, read_layout
 from gaitsub.readers.layouts import LAYOUTS, pattern_layout
-from gaitsub.readers.manifest import image_count, read_manifest
+from gaitsub.readers.manifest import read_manifest
 from gaitsub.readers.matlab import names_usf_set, read_matlab
+from gaitsub.readers.memory import loose_walks as loose_walks
 from gaitsub.readers.source import SYNTHETIC_MARKER, Source, Walk
 from gaitsub.readers.tree import Folder, list_tree
 from gaitsub.readers.usf_lists import read_usf_lists
@@ -73,14 +74,6 @@ def _nothing_found(source: Path, tree: list[Folder], pattern: str | None) -> str
     )
 
 
-def loose_walks(places: list[Path], subject: str = "") -> Source:
-    """Walks given one by one, in that order."""
-    counts = [count for count in map(image_count, places) if count is not None]
-    return Source(
-        "walks", form_of(counts), [Walk(str(place), {"subject": subject}, place) for place in places]
-    )
-
-
 def walks_of(subject: str, source: Path, scratch: Path) -> Source:
     """Every folder of frames at or below `source`, as walks of one person."""
     if source.is_file() and not source.name.lower().endswith(ARCHIVE_ENDINGS):
@@ -88,5 +81,5 @@ def walks_of(subject: str, source: Path, scratch: Path) -> Source:
     folders = [folder for folder in list_tree(source, scratch) if folder.has_frames]
     if not folders:
         raise DataError(f"{source}: no frames found")
-    walks = [Walk(str(source / folder.path), {"subject": subject}, folder.place) for folder in folders]
+    walks = [Walk.found(str(source / folder.path), {"subject": subject}, folder.place) for folder in folders]
     return Source("walks", form_of([folder.images for folder in folders]), walks)

@@ -56,7 +56,10 @@ def _matches(layout: Layout, tree: list[Folder], prefix: str, as_images: bool) -
             if match := expression.search(whole):
                 labels = layout.labels(match.groupdict())
                 yield Match(
-                    Walk(path or ".", labels, folder.place / name), whole[: match.start()], match[1], folder
+                    Walk.found(path or ".", labels, folder.place / name),
+                    whole[: match.start()],
+                    match[1],
+                    folder,
                 )
 
 

@@ -14,6 +14,7 @@ from PIL import Image
 from gaitsub import limits
 from gaitsub.errors import DataError, RefusalError
 from gaitsub.readers.opengait import read_pickle
+from gaitsub.readers.source import Content, Form
 
 IMAGE_ENDINGS = (".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg")
 FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
@@ -63,7 +64,17 @@ def walk_files(place: Path) -> tuple[Path, list[str]]:
     return place, in_natural_order(found)
 
 
-def read_frames(place: Path) -> Frames:
+def form_of(contents: list[Content]) -> Form:
+    single = [
+        c.ndim == 2 if isinstance(c, np.ndarray) else c.suffix.lower() in IMAGE_ENDINGS for c in contents
+    ]
+    return "averages" if 2 * sum(single) > len(single) else "frames"
+
+
+def read_frames(place: Content) -> Frames:
+    if isinstance(place, np.ndarray):
+        stack = place.view(np.uint8) if place.dtype == bool else place
+        return Frames([f"[{n}]" for n in range(len(place))], np.arange(len(place)), iter([stack]))
     folder, names = walk_files(place)
     if not names[0].lower().endswith(".pkl"):
         numbers, strays = _frame_numbers(names)

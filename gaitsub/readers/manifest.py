@@ -37,7 +37,7 @@ def read_manifest(path: Path) -> Source:
             raise DataError(f"{path}, line {line}: {name} is listed under two subjects")
         if lines.setdefault((name, *labels.values()), line) != line:
             raise DataError(f"{path}, line {line}: repeats line {lines[name, *labels.values()]}; remove one")
-        walks.append(Walk(name, labels, place))
+        walks.append(Walk.found(name, labels, place))
     if not walks:
         raise DataError(f"{path}: the manifest lists no walks")
 

@@ -50,7 +50,7 @@ def read_matlab(files: dict[str, Path]) -> Source:
             subject = str(int(labels[start]))
             # Label 0 is not one person, so such walks can be impostors but never a class.
             labelled = {"subject": subject, "set": "" if (subject, name) == (UNMATED, "gallery") else name}
-            walks.append(Walk(f"{shown}[{start}:{stop}]", labelled, samples[start:stop]))
+            walks.append(Walk.found(f"{shown}[{start}:{stop}]", labelled, samples[start:stop]))
     named = all(names_usf_set(path.name) for path in files.values())
     return Source("MATLAB", "tensors", walks, usf_protocol(walks) if named else labelled_protocol(walks))
 

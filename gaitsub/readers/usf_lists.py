@@ -33,7 +33,7 @@ def read_usf_lists(tree: list[Folder]) -> Source | None:
                 raise DataError(f"{path}: '{line}' is not a sequence name that begins with its subject")
             folder = folders.get(sequence)
             shown, place = (folder.path, folder.place) if folder else (sequence, path.with_name(sequence))
-            walks.append(Walk(shown, {"subject": labels["subject"], "set": name}, place))
+            walks.append(Walk.found(shown, {"subject": labels["subject"], "set": name}, place))
             counts += [folder.images] if folder else []
     listed = {walk.path for walk in walks}
     strays = [

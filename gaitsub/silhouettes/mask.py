@@ -2,6 +2,7 @@
 
 import numpy as np
 
+PHOTOGRAPH = "a photograph or grey image, not a two-level silhouette"
 MOST_GREY = 0.3  # soft edges and JPEG ringing stay well under this share of a frame
 
 
