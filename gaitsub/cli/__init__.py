@@ -3,17 +3,16 @@
 import atexit
 import gc
 import os
-import signal
 import sys
 from importlib import import_module
-from types import FrameType
 from typing import Any
 
 import click
 
 from gaitsub import __version__
 from gaitsub.errors import DataError, UsageError
-from gaitsub.store.atomic import STOP_SIGNALS, discard_unfinished
+from gaitsub.runtime.signals import die_on_stop_signals
+from gaitsub.store.atomic import discard_unfinished
 
 COMMANDS = (
     *("demo", "fetch", "run", "preprocess", "train", "project", "evaluate"),
@@ -59,23 +58,10 @@ def cli() -> None:
     """
 
 
-def _stop(number: int, frame: FrameType | None) -> None:
-    """Clean up and die by the signal. An exception could be swallowed, or wait on other threads."""
-    from multiprocessing import active_children
-
-    for child in active_children():
-        child.kill()
-    discard_unfinished()
-    signal.signal(number, signal.SIG_DFL)
-    os.kill(os.getpid(), number)
-
-
 def main() -> None:
     # Work is spread by gaitsub's own threads, so BLAS need not start any.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OMP_NUM_THREADS="1")
-    for number in STOP_SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
-            signal.signal(number, _stop)
+    die_on_stop_signals(discard_unfinished)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # The collector would scan every imported module, often at the start and again at the end.
     gc.set_threshold(50_000)

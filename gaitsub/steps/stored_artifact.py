@@ -103,7 +103,7 @@ def check_artifact_output(path: Path, kind: str, inputs: Iterable[Path]) -> None
 @contextmanager
 def writing(path: Path, kind: str, inputs: Iterable[Path] = ()) -> Iterator[Writer]:
     check_artifact_output(path, kind, inputs)
-    with replacing(path) as partial, _PatientFile(partial, "x+") as raw:
+    with replacing(path) as partial, _PatientFile(partial, "w+") as raw:
         try:
             with h5py.File(raw, "w") as file:
                 yield Writer(file, raw)
