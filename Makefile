@@ -54,28 +54,42 @@ $(VENV)/installed-bench: $(VENV)/installed
 
 # The four steps.
 
+# A method's folder. Make cannot have a colon in a target, so mine.py:MyMethod gets mine.py-MyMethod.
+folder = $(OUT)/$(subst /,_,$(subst :,-,$(1)))
+for_each_method = $(foreach method,$(METHOD),$(call folder,$(method))/$(1))
+
 samples: $(OUT)/samples.h5
-model: $(METHOD:%=$(OUT)/%/model.h5)
-features: model $(METHOD:%=$(OUT)/%/features.h5)
-results: features $(METHOD:%=$(OUT)/%/results.json)
+model: $(call for_each_method,model.h5)
+features: model $(call for_each_method,features.h5)
+results: features $(call for_each_method,results.json)
 
-# Changes only when the data or the options do. Make cannot list files whose names hold spaces.
-$(OUT)/inputs.txt: FORCE | $(filter $(USF),$(DATA))
-	@mkdir -p $(@D)
-	@echo '$(DATA) | $(PREPROCESS) | $(TRAIN) | $(EVALUATE)' > $@.new
-	@cmp -s $@.new $@ && [ -z "$$(find -L "$(DATA)" -newer $@ | head -1)" ] && rm $@.new || mv $@.new $@
+# A step depends on a stamp, which `gaitsub stamp` rewrites only if the step's options have changed, or a
+# file that they lead to. Make itself cannot list files whose names hold spaces, nor notice a deletion.
+$(OUT)/inputs.txt: FORCE | $(TOOL) $(filter $(USF),$(DATA))
+	@$(GAITSUB) stamp $@ --source "$(DATA)" -- $(PREPROCESS)
 
-$(OUT)/samples.h5: $(OUT)/inputs.txt | $(TOOL)
+$(OUT)/samples.h5: $(OUT)/inputs.txt
 	$(GAITSUB) preprocess "$(DATA)" -o $@ $(PREPROCESS)
 
-$(OUT)/%/model.h5: $(OUT)/samples.h5
-	$(GAITSUB) train $* $< -o $@ $(TRAIN)
+# $(1) is the method and $(2) its folder. A method from a file or module is named again to `project`.
+define steps_of_method
+$(2)/train-inputs: FORCE | $$(OUT)/inputs.txt
+	@$$(GAITSUB) stamp $$@ --method $(1) -- $$(TRAIN)
 
-$(OUT)/%/features.h5: $(OUT)/%/model.h5 $(OUT)/samples.h5
-	$(GAITSUB) project $^ -o $@
+$(2)/evaluate-inputs: FORCE | $$(OUT)/inputs.txt
+	@$$(GAITSUB) stamp $$@ -- $$(EVALUATE)
 
-$(OUT)/%/results.json: $(OUT)/%/features.h5
-	$(GAITSUB) evaluate $< --json $(EVALUATE) > $@.new && mv $@.new $@ || { rm $@.new; false; }
+$(2)/model.h5: $$(OUT)/samples.h5 $(2)/train-inputs
+	$$(GAITSUB) train $(1) $$< -o $$@ $$(TRAIN)
+
+$(2)/features.h5: $(2)/model.h5 $$(OUT)/samples.h5
+	$$(GAITSUB) project $$^ -o $$@ $(if $(findstring :,$(1)),--method $(1))
+
+$(2)/results.json: $(2)/features.h5 $(2)/evaluate-inputs
+	@[ ! -e $$@ ] || cp -p $$@ $$@.new  # for its permissions
+	$$(GAITSUB) evaluate $$< --json $$(EVALUATE) > $$@.new && mv $$@.new $$@ || { rm $$@.new; false; }
+endef
+$(foreach method,$(sort $(METHOD)),$(eval $(call steps_of_method,$(method),$(call folder,$(method)))))
 
 # The papers' experiments. Each prints its table and leaves a page and plots under $(OUT).
 

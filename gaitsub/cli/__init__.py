@@ -1,8 +1,5 @@
-"""The `gaitsub` command. Each subcommand parses, calls a step and prints; heavy imports wait until then."""
+"""The `gaitsub` command. A subcommand parses, calls the pipeline and prints. Heavy imports wait until then."""
 
-import atexit
-import gc
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -11,25 +8,45 @@ import click
 
 from gaitsub import __version__
 from gaitsub.errors import DataError, UsageError
+from gaitsub.runtime.process import flush_or_drop_standard_output, is_closed_pipe, prepare_process
 from gaitsub.runtime.signals import die_on_stop_signals
 from gaitsub.store.atomic import discard_unfinished
 
 COMMANDS = (
-    *("demo", "fetch", "run", "preprocess", "train", "project", "evaluate"),
-    *("compare", "tune", "enroll", "identify", "info", "show", "report"),
+    "demo",
+    "fetch",
+    "run",
+    "preprocess",
+    "train",
+    "project",
+    "evaluate",
+    "compare",
+    "tune",
+    "enroll",
+    "identify",
+    "info",
+    "show",
+    "report",
 )
+HIDDEN_COMMANDS = ("stamp",)
 
 
 class WrongCall(click.ClickException):
+    """An error in the command line itself, printed without click's usage text."""
+
     exit_code = 2
 
 
 class Commands(click.Group):
+    """Loads a command only when it is asked for, and turns expected failures into short messages."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return import_module(f"gaitsub.cli.{name}").command if name in COMMANDS else None
+        if name not in COMMANDS + HIDDEN_COMMANDS:
+            return None
+        return import_module(f"gaitsub.cli.{name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -40,10 +57,14 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from None
         except MemoryError:
             raise click.ClickException("out of memory; try a smaller --size or fewer --jobs") from None
-        except BrokenPipeError:
-            raise
         except OSError as error:
-            raise click.ClickException(f"{error.filename or 'output'}: {error.strerror or error}") from None
+            if is_closed_pipe(error):
+                raise
+            raise click.ClickException(_describe(error)) from None
+
+
+def _describe(error: OSError) -> str:
+    return f"{error.filename or 'output'}: {error.strerror or error}"
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -59,11 +80,14 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Work is spread by gaitsub's own threads, so BLAS need not start any.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    """The installed command."""
+    prepare_process()
     die_on_stop_signals(discard_unfinished)
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # The collector would scan every imported module, often at the start and again at the end.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    cli(prog_name="gaitsub")
+    try:
+        cli(prog_name="gaitsub")
+    except OSError as error:  # standard output cannot be written, not even by --help
+        if not is_closed_pipe(error):
+            click.ClickException(_describe(error)).show()
+        sys.exit(1)
+    finally:
+        flush_or_drop_standard_output()

@@ -17,7 +17,8 @@ def command(name: str, output: Path, mirror: str | None) -> None:
     \b
     gaitsub fetch usf-v1.7 -o usf
     """
-    from gaitsub.steps.fetch import USF_CITATION, fetch_usf
+    from gaitsub.pipeline.fetch import USF_CITATION, fetch_usf
 
-    click.echo(f"{output}: verified; downloaded {fetch_usf(output, mirror)} files", err=True)
+    downloaded = fetch_usf(output, mirror)
+    click.echo(f"{output}: verified; downloaded {downloaded} files", err=True)
     click.echo(USF_CITATION)

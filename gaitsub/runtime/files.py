@@ -8,6 +8,7 @@ from pathlib import Path
 
 PATIENCE = 5.0  # seconds; enough for a virus scanner, or for `identify` to read a gallery
 RETRY_AFTER = 0.05
+WAITS_FOR_READERS = sys.platform == "win32"
 
 
 def replace_file(finished: Path, target: Path) -> None:
@@ -19,7 +20,7 @@ def delete_file(path: Path) -> None:
 
 
 def _once_closed(change: Callable[[], object]) -> None:
-    if sys.platform != "win32":
+    if not WAITS_FOR_READERS:
         change()
         return
     for _ in range(round(PATIENCE / RETRY_AFTER)):

@@ -23,7 +23,7 @@ def die_on_stop_signals(clean_up: Callable[[], None]) -> None:
     """
 
     def stop(number: int, frame: FrameType | None) -> None:
-        _kill_workers()
+        _end_workers()
         clean_up()
         _die_by(number)
 
@@ -33,11 +33,20 @@ def die_on_stop_signals(clean_up: Callable[[], None]) -> None:
             signal.signal(number, stop)
 
 
-def _kill_workers() -> None:
+def leave_signals_to_parent() -> None:
+    """For a worker: Ctrl-C reaches the whole group of processes, and the parent alone should act on it."""
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the parent ends its workers with it
+
+
+def _end_workers() -> None:
     from multiprocessing import active_children
 
     for child in active_children():
-        child.kill()
+        child.terminate()
 
 
 def _die_by(number: int) -> None:

@@ -7,7 +7,7 @@ That also stops the thread pools of NumPy and SciPy from fighting over small sol
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -19,30 +19,49 @@ from threadpoolctl import threadpool_limits
 T = TypeVar("T")
 R = TypeVar("R")
 
+TASKS_AHEAD_PER_THREAD = 2
+LARGE_BLOCK_BYTES = 30 << 20  # just under 32 MiB, the most that glibc lets its threshold grow to
+
 # None outside `threads`. A pool's own threads start outside it, so nested maps run in place.
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 
 
 def usable_cores() -> int:
     """The cores that this process may run on, which a batch scheduler may have limited."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def thread_count() -> int:
+    """The number that the enclosing `threads` allows, and 1 outside it."""
     return _jobs.get() or 1
 
 
 @contextmanager
 def threads(jobs: int | None = None) -> Iterator[None]:
-    """Let `thread_map` use `jobs` threads: by default the enclosing number, or else every core."""
-    # Freeing one large block teaches glibc to keep freed memory, not to page in every temporary anew.
-    np.empty(30 << 20, np.uint8)
+    """Let `thread_map` and `process_map` use `jobs` cores: by default the enclosing number, or else all."""
+    _keep_freed_memory()
     token = _jobs.set(jobs or _jobs.get() or usable_cores())
     try:
         with threadpool_limits(1):
             yield
     finally:
         _jobs.reset(token)
+
+
+def _keep_freed_memory() -> None:
+    """Once it has freed a large block, glibc reuses smaller ones and does not page each in anew."""
+    np.empty(LARGE_BLOCK_BYTES, np.uint8)
+
+
+def thread_map(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`, on the threads that the enclosing `threads` allows."""
+    jobs = thread_count()
+    if jobs == 1:
+        return map(work, items)
+    pool = _pool(jobs, os.getpid())
+    return bounded_map(pool, work, items, ahead=TASKS_AHEAD_PER_THREAD * jobs)
 
 
 @cache
@@ -53,15 +72,17 @@ def _pool(jobs: int, process: int) -> ThreadPoolExecutor:
 
 def bounded_map(pool: Executor, work: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
     """Results in order, with at most `ahead` of them waiting in memory."""
-    pending: deque[Future[R]] = deque()
+    futures = (pool.submit(work, item) for item in items)
+    for future in read_ahead(futures, ahead):
+        yield future.result()
+
+
+def read_ahead(items: Iterable[T], ahead: int) -> Iterator[T]:
+    """The same items, each given out only when the next `ahead` have been drawn."""
+    drawn: deque[T] = deque()
     for item in items:
-        pending.append(pool.submit(work, item))
-        if len(pending) > ahead:
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()
-
-
-def thread_map(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    jobs = thread_count()
-    return map(work, items) if jobs == 1 else bounded_map(_pool(jobs, os.getpid()), work, items, 2 * jobs)
+        drawn.append(item)
+        if len(drawn) > ahead:
+            yield drawn.popleft()
+    while drawn:
+        yield drawn.popleft()

@@ -1,90 +1,83 @@
-"""Run tasks in local processes or on a Dask cluster. Results come back in order."""
+"""Run tasks in worker processes. Results come back in order.
+
+The pool is joblib's. It sends closures and the classes of a script by value, and never runs the script
+again. `joblib.Parallel` itself is not used, because it lets finished results pile up without limit.
+"""
 
 import multiprocessing
 import os
-import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import ExitStack
-from functools import partial
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any, TypeVar
 
-from gaitsub.errors import DataError, UsageError
+from gaitsub.errors import DataError
+from gaitsub.runtime.process import ONE_BLAS_THREAD
+from gaitsub.runtime.progress import progress as progress
+from gaitsub.runtime.signals import leave_signals_to_parent
 from gaitsub.runtime.threads import bounded_map, thread_count, threads
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+TASKS_AHEAD_PER_WORKER = 8  # tasks differ in length, and one slow task should not idle the other workers
+
+# A forked worker need not import NumPy and SciPy again, which would rival a small job. Windows cannot
+# fork, and on macOS the system's libraries do not survive it.
+START_METHOD = "fork" if sys.platform == "linux" else "loky"
+
 _for_life = ExitStack()
 
 
 def process_map(work: Callable[[T], R], tasks: Sequence[T], scheduler: str | None = None) -> Iterator[R]:
-    """With a process for each of the job's threads, or on the Dask cluster at the address `scheduler`."""
+    """Like `map`, in a process for each of the job's threads, or on the Dask cluster at `scheduler`."""
     if scheduler:
-        return _on_dask(partial(_on_one_thread, work), tasks, scheduler)
+        from gaitsub.runtime.cluster import cluster_map
+
+        return cluster_map(work, tasks, scheduler)
     count = min(thread_count(), len(tasks))
-    return _in_processes(work, tasks, count) if count > 1 else map(work, tasks)
+    if count <= 1:
+        return map(work, tasks)
+    return _map_in_processes(work, tasks, count)
 
 
-def _on_one_thread(work: Callable[[T], R], task: T) -> R:
-    with threads(1):
-        return work(task)
+def _map_in_processes(work: Callable[[T], R], tasks: Sequence[T], count: int) -> Iterator[R]:
+    """Each call has workers of its own, which start in the caller's present working folder."""
+    from joblib.externals.loky.process_executor import ProcessPoolExecutor, TerminatedWorkerError
+
+    # Nothing is sent through this pipe. It breaks when the parent dies, however that happens.
+    workers_end, parents_end = multiprocessing.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(
+        count,
+        context=multiprocessing.get_context(START_METHOD),
+        initializer=_start_worker,
+        initargs=(workers_end, parents_end),
+        env=ONE_BLAS_THREAD,
+    )
+    with workers_end, parents_end:
+        finished = False
+        try:
+            yield from bounded_map(pool, work, tasks, ahead=TASKS_AHEAD_PER_WORKER * count)
+            finished = True
+        except TerminatedWorkerError:
+            raise DataError(
+                "a worker died, perhaps for lack of memory; try again with fewer --jobs"
+            ) from None
+        finally:
+            pool.shutdown(kill_workers=not finished)
 
 
-def _start_worker() -> None:
+def _start_worker(workers_end: Any, parents_end: Any) -> None:
     """Keep to one thread, leave Ctrl-C to the parent, and never outlive it."""
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
+    leave_signals_to_parent()
     _for_life.enter_context(threads(1))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_DFL)
-    threading.Thread(target=follow_parent, daemon=True).start()
+    os.environ.setdefault("PYTHONFAULTHANDLER", "")  # or joblib has a crashing worker dump its stack
+    parents_end.close()
+    threading.Thread(target=_exit_when_broken, args=(workers_end,), daemon=True).start()
 
 
-def _in_processes(work: Callable[[T], R], tasks: Sequence[T], count: int) -> Iterator[R]:
-    # Forked workers need no second import of NumPy and SciPy, which would rival a small job.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    pool = ProcessPoolExecutor(count, context, _start_worker)
-    try:
-        yield from bounded_map(pool, work, tasks, 8 * count)
-    except BrokenExecutor:
-        raise DataError("a worker died, perhaps for lack of memory; try again with fewer --jobs") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _on_dask(work: Callable[[T], R], tasks: Sequence[T], scheduler: str) -> Iterator[R]:
-    try:
-        from distributed import Client, KilledWorker
-        from joblib import Parallel, delayed, parallel_config
-    except ImportError:
-        raise UsageError(
-            "--scheduler needs the dask extra; in the clone, run: pip install '.[dask]'"
-        ) from None
-    try:
-        client = Client(scheduler, timeout=15)
-    except (OSError, ValueError):
-        raise UsageError(f"no Dask scheduler answers at {scheduler}") from None
-    try:
-        with client, parallel_config(backend="dask"):
-            # Bound into the call, a task is not scattered, so Dask can redo it when a worker dies.
-            calls = (delayed(partial(work, task))() for task in tasks)
-            yield from Parallel(n_jobs=-1, return_as="generator", batch_size=1)(calls)
-    except KilledWorker:
-        raise DataError("one task killed several Dask workers, perhaps for lack of memory") from None
-
-
-def progress(items: Iterable[T], total: int, unit: str) -> Iterable[T]:
-    """A bar, if a person is watching."""
-    if not sys.stderr.isatty():
-        return items
-    from tqdm import tqdm
-
-    return tqdm(items, total=total, unit=f" {unit}", leave=False, delay=0.5)
+def _exit_when_broken(pipe: Any) -> None:
+    with suppress(EOFError, OSError):
+        pipe.recv_bytes()
+    os._exit(1)

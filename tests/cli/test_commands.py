@@ -14,8 +14,8 @@ import pytest
 
 from gaitsub.cli import COMMANDS
 from gaitsub.methods import METHODS
+from gaitsub.pipeline import fetch
 from gaitsub.pipeline.config import load_config
-from gaitsub.steps import fetch
 from tests.tools import INSTALLED, as_json, gaitsub, refused
 
 ROOT = Path(__file__).parents[2]
