@@ -16,7 +16,7 @@ from PIL import Image
 from tabulate import tabulate
 from timing import GAITSUB, Timed, fastest, timed
 
-from gaitsub.methods.warps import offsets, reshape_body, sample_columns
+from gaitsub.methods.stages.warps import offsets, reshape_body, sample_columns
 from gaitsub.runtime.threads import threads
 from gaitsub.runtime.workers import process_map
 from gaitsub.silhouettes.templates import grey_levels

@@ -26,6 +26,10 @@ class LazyStack:
     def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         return self.read(rows)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        """All the samples at once, for `np.asarray`."""
+        return np.array(self[:], dtype, copy=copy or None)
+
 
 Stack = np.ndarray | LazyStack
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaitsub.errors import DataError
+from gaitsub.methods import installed_method
 from gaitsub.methods.chain import Chain
 from gaitsub.steps.stored_artifact import Reader, Writer
 from gaitsub.walks.table import Walks
@@ -46,5 +47,5 @@ def write_model(writer: Writer, model: Model) -> None:
 def read_model(reader: Reader) -> Model:
     """From a model file, or from a gallery, which holds its model whole."""
     about = reader.about if reader.kind == "model" else reader.about["model"]
-    method = Chain(about["method"], **about["parameters"]).restore(reader.get_all("state"))
+    method = installed_method(about["method"], **about["parameters"]).restore(reader.get_all("state"))
     return Model(method, about, reader.get("trained/walks"), reader.get("trained/subjects"))

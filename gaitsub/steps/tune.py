@@ -17,7 +17,7 @@ from gaitsub.evaluation.protocol import SHIPPED, Split, split_walks
 from gaitsub.evaluation.trials import run_trials
 from gaitsub.methods import make_method
 from gaitsub.methods.chain import Chain
-from gaitsub.methods.distortions import distorted_copies
+from gaitsub.methods.stages.distortions import distorted_copies
 from gaitsub.pipeline.config import Config
 from gaitsub.report.tables import Table
 from gaitsub.runtime.workers import process_map, progress

@@ -5,9 +5,9 @@ from skimage.filters import gabor_kernel
 
 from gaitsub import make_method
 from gaitsub.algebra.resample import resize
-from gaitsub.methods.descriptors import WAVELENGTHS, edge_histograms, gabor_magnitudes, phase_templates
-from gaitsub.methods.distortions import DISTORTIONS, Draws, distorted_copies
-from gaitsub.methods.kernel_discriminant import fit_discriminant, fit_kernel
+from gaitsub.methods.band_kda.kernel_discriminant import fit_discriminant, fit_kernel
+from gaitsub.methods.stages.descriptors import WAVELENGTHS, edge_histograms, gabor_magnitudes, phase_templates
+from gaitsub.methods.stages.distortions import DISTORTIONS, Draws, distorted_copies
 from gaitsub.silhouettes.walk import process_walk
 from tests.tools import walk
 

@@ -1,8 +1,8 @@
 import numpy as np
 
 from gaitsub import make_method
-from gaitsub.methods.csa import CSA
-from gaitsub.methods.dater import DATER
+from gaitsub.methods.tensor.csa import CSA
+from gaitsub.methods.tensor.dater import DATER
 
 
 def test_no_nearby_pair_of_subspaces_reconstructs_better(labelled):

@@ -3,7 +3,7 @@ import pytest
 from scipy.linalg import eigh
 
 from gaitsub.errors import DataError
-from gaitsub.methods.dater import DATER
+from gaitsub.methods.tensor.dater import DATER
 
 
 def test_a_sweep_solves_each_sides_lda_with_the_other_fixed(labelled, scatters, assert_parallel):

@@ -3,7 +3,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from gaitsub.methods.dtrod import DTROD
+from gaitsub.methods.tensor.dtrod import DTROD
 
 
 @pytest.mark.parametrize("shape", [(6,), (6, 5), (6, 5, 3)])

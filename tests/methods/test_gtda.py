@@ -1,6 +1,6 @@
 import numpy as np
 
-from gaitsub.methods.gtda import GTDA
+from gaitsub.methods.tensor.gtda import GTDA
 
 
 def test_sweeps_climb_to_a_maximum_of_the_scatter_difference(labelled, scatters):

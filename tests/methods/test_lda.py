@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from gaitsub import make_method
-from gaitsub.methods.lda import LDA
+from gaitsub.methods.linear.lda import LDA
 
 
 def test_unregularised_features_are_scikit_learns(labelled, assert_parallel):

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.linalg import eigh
 
-from gaitsub.methods.lda2d import LDA2D
+from gaitsub.methods.tensor.lda2d import LDA2D
 
 
 def test_rows_are_projected_on_the_discriminants_of_the_image_scatter(labelled, scatters, assert_parallel):

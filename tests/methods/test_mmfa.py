@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.linalg import eigh
 
-from gaitsub.methods import mmfa
+from gaitsub.methods.tensor import mmfa
 
 
 def searched_graphs(samples, labels, neighbours, pairs):

@@ -3,8 +3,8 @@ import pytest
 from sklearn.decomposition import PCA
 
 from gaitsub import make_method
-from gaitsub.methods.lda import LDA
-from gaitsub.methods.mpca import MPCA
+from gaitsub.methods.linear.lda import LDA
+from gaitsub.methods.tensor.mpca import MPCA
 
 
 def unfolding_svd(tensors, mode):

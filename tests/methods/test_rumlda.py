@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gaitsub.methods.rumlda import RUMLDA
+from gaitsub.methods.tensor.rumlda import RUMLDA
 
 
 def contract(samples, vectors, keep):

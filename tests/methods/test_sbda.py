@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import linalg
 
 from gaitsub.algebra.elastic_net import elastic_net
-from gaitsub.methods.dater import DATER
-from gaitsub.methods.sbda import SBDA, constrained_column
+from gaitsub.methods.tensor.dater import DATER
+from gaitsub.methods.tensor.sbda import SBDA, constrained_column
 
 
 @pytest.mark.parametrize("cardinality", [2, 3, 6])

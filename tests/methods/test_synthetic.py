@@ -2,7 +2,7 @@ import numpy as np
 from skimage.transform import resize
 
 from gaitsub import make_method
-from gaitsub.methods.synthetic import cut_feet
+from gaitsub.methods.stages.cut_feet import cut_feet
 
 
 def test_a_template_is_cut_enlarged_and_trimmed():

@@ -1,0 +1,1 @@
+"""The default method: kernel discriminants of body bands (docs/band-kda.md)."""

@@ -1,0 +1,1 @@
+"""Methods that compare walks frame by frame."""

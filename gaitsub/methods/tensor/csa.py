@@ -1,0 +1,29 @@
+"""Coupled subspace analysis: the pair of projections that best reconstructs the matrices."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitsub.algebra.scatter import centred, sample_mean
+from gaitsub.methods.parameters import parameter
+from gaitsub.methods.tensor.mpca import alternate_principal_axes
+from gaitsub.methods.tensor.multilinear import Multilinear
+from gaitsub.methods.training_set import TrainingSet
+
+
+@dataclass(eq=False)
+class CSA(Multilinear):
+    """Passes on smaller matrices, not vectors, so that a bilinear method can follow."""
+
+    energy: float = parameter(
+        0.97, "Share of each mode's scatter to keep.", low=0.01, high=1, search=(0.9, 0.95, 0.97, 0.99)
+    )
+    iterations: int = parameter(5, "Sweeps over the two modes.", low=1)
+
+    def learn(self, data: TrainingSet) -> None:
+        self.mean_ = sample_mean(data.samples)
+        spectra = alternate_principal_axes(centred(data.samples, self.mean_), self.energy, self.iterations)
+        self.projections_ = [axes for _, axes in spectra]
+
+    def project(self, block: np.ndarray) -> np.ndarray:
+        return self.core_tensors(block)
