@@ -23,6 +23,7 @@ from gaitsub.silhouettes.templates import grey_levels
 from gaitsub.silhouettes.walk import process_walk
 from gaitsub.steps.demo import write_walkers
 from gaitsub.synthetic.walker import Conditions, synthetic_walk
+from gaitsub.walks.packing import unpack
 
 PROTOCOL = Path(__file__).absolute().parents[1] / "configs/protocols/ou-mvlp.toml"
 VIEWS = [*range(0, 91, 15), *range(180, 271, 15)]
@@ -32,7 +33,7 @@ Timings = Iterator[tuple[str, Timed]]
 @cache
 def _average(body: int, take: int) -> np.ndarray:
     frames = np.array([frame.convert("L") for frame in synthetic_walk(0, body, Conditions(), take)])
-    return process_walk([frames], np.arange(len(frames)), (128, 88), None).samples[0] / np.float32(255)
+    return unpack(process_walk([frames], np.arange(len(frames)), (128, 88), None).rows, (128, 88))[0]
 
 
 def _write_subject(views: Sequence[int], subject: int) -> None:

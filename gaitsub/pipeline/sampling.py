@@ -1,30 +1,43 @@
-"""The samples of one walk, whatever form it came in. This is the work that a preprocessing task does."""
+"""The samples of one walk, whatever form it came in. This is the work that a preprocessing task does.
 
-from pathlib import Path
-from typing import NamedTuple
+Every worker imports this module, so it imports little.
+"""
+
+from math import prod
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from gaitsub import limits
 from gaitsub.algebra.resample import resize
 from gaitsub.errors import DataError, RefusalError, UsageError
-from gaitsub.pipeline.config import Preprocessing
-from gaitsub.readers.frames import decode, read_frames, walk_files
+from gaitsub.readers.averages import read_averages
+from gaitsub.readers.frames import read_frames
 from gaitsub.readers.source import Form, Source, Walk
-from gaitsub.silhouettes.mask import on_light_ground
 from gaitsub.silhouettes.templates import grey_levels
-from gaitsub.silhouettes.walk import PHOTOGRAPH, process_walk
-from gaitsub.walks.packing import pack
-from gaitsub.walks.sampled import PREVIEW_FRAMES, SampledWalk
-from gaitsub.walks.table import short_digest
+from gaitsub.silhouettes.walk import process_walk
+from gaitsub.walks.packing import WHITE
+from gaitsub.walks.sampled import SampledWalk
+
+if TYPE_CHECKING:
+    from gaitsub.pipeline.config import Preprocessing
 
 SIZES = {"half-cycle": (64, 44), "average": (128, 88)}
 FRAMES = 20
 
 
 class Plan(NamedTuple):
+    """What is made of every walk of a source.
+
+    Attributes:
+        form: What the source's walks hold.
+        size: The height and width of a sample.
+        frames: The frames in a half cycle, or None for averages.
+    """
+
     form: Form
     size: tuple[int, int]
-    frames: int | None  # None for averages
+    frames: int | None
 
     @property
     def kind(self) -> str:
@@ -32,111 +45,90 @@ class Plan(NamedTuple):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """Of one sample."""
         return (*self.size, self.frames) if self.frames else self.size
 
     def settings(self) -> dict[str, str | int | None]:
-        return {"kind": self.kind, "size": "{}x{}".format(*self.size), "frames": self.frames}
+        height, width = self.size
+        return {"kind": self.kind, "size": f"{height}x{width}", "frames": self.frames}
 
 
-def make_plan(source: Source, wanted: Preprocessing) -> Plan:
+def make_plan(source: Source, wanted: "Preprocessing") -> Plan:
     """Ready-made samples keep their own kind and size unless told otherwise."""
-    own = _own_shape(source)
-    kind = wanted.kind or ("average" if len(own) == 2 else "half-cycle")
-    if kind == "half-cycle" and len(own) == 2:
+    own_shape = _own_shape(source)
+    holds_averages = len(own_shape) == 2
+    kind = wanted.kind or ("average" if holds_averages else "half-cycle")
+    if kind == "half-cycle" and holds_averages:
         raise DataError("holds ready-made averages, which cannot give half cycles; use --kind average")
     if kind == "average" and wanted.frames:
         raise UsageError("--frames applies to half cycles, not to averages")
-    frames = wanted.frames or (own[2] if len(own) == 3 else FRAMES)
-    size = wanted.pixels() or ((own[0], own[1]) if own else SIZES[kind])
-    return Plan(source.form, size, frames if kind == "half-cycle" else None)
+
+    height, width = wanted.pixels() or own_shape[:2] or SIZES[kind]
+    frames = None
+    if kind == "half-cycle":
+        frames = wanted.frames or (own_shape[2] if own_shape else FRAMES)
+    plan = Plan(source.form, (height, width), frames)
+    if plan.shape != own_shape and prod(plan.shape) > limits.SAMPLE_VALUES:
+        raise UsageError(
+            f"samples of {'x'.join(map(str, plan.shape))} are past the limit of "
+            f"{limits.SAMPLE_VALUES:,} values; choose a smaller --size"
+        )
+    return plan
 
 
 def _own_shape(source: Source) -> tuple[int, ...]:
-    for walk in source.walks if source.form != "frames" else ():
+    """The shape of a source's ready-made samples, by the first that can be read. Frames have none."""
+    if source.form == "frames":
+        return ()
+    for walk in source.walks:
         try:
-            return (
-                walk.content.shape[1:]
-                if isinstance(walk.content, np.ndarray)
-                else _averages(walk.content)[0].shape
-            )
+            return _ready_made(source.form, walk)[0].shape[1:]
         except RefusalError:
             raise
         except DataError:
             continue
-    return SIZES["average"] if source.form == "averages" else ()
+    return SIZES["average"]
 
 
 def sample_walks(plan: Plan, walks: list[Walk]) -> list[SampledWalk]:
+    """A walk that cannot be used comes back with its fault. Only a refusal is raised."""
     return [_sample_walk(plan, walk) for walk in walks]
 
 
 def _sample_walk(plan: Plan, walk: Walk) -> SampledWalk:
     try:
-        if isinstance(walk.content, np.ndarray):
-            sampled = SampledWalk(pack(_convert(walk.content, plan)))
-        elif plan.form == "averages":
-            images = [_convert(image[None], plan) for image in _averages(walk.content)]
-            sampled = SampledWalk(pack(np.concatenate(images)))
-        else:
-            sampled = _from_frames(walk.content, plan)
-    except RefusalError:
-        raise
-    except (DataError, OSError) as error:
-        sampled = SampledWalk(fault=getattr(error, "strerror", None) or str(error))
-    sampled.digest = short_digest(sampled.rows.tobytes())
-    return sampled
-
-
-def _from_frames(place: Path, plan: Plan) -> SampledWalk:
-    frames = read_frames(place)
-    try:
-        outcome = process_walk(frames.images, frames.numbers, plan.size, plan.frames)
+        if plan.form == "frames":
+            stream = read_frames(walk.content)
+            return process_walk(stream.images, stream.numbers, plan.size, plan.frames, stream.names)
+        stacks = [_convert(stack, plan) for stack in _ready_made(plan.form, walk)]
+        return SampledWalk.of_samples(np.concatenate(stacks))
     except RefusalError as error:
-        raise RefusalError(error if str(place) in str(error) else f"{place}: {error}") from None
-    faults = [(name, fault) for name, fault in zip(frames.names, outcome.faults, strict=True) if fault]
-    if outcome.aligned is None or not len(outcome.samples):
-        reasons = [fault for _, fault in faults]
-        return SampledWalk(
-            frames=len(reasons), faults=faults, fault=max(dict.fromkeys(reasons), key=reasons.count)
-        )
-    shown = np.linspace(0, len(outcome.aligned) - 1, PREVIEW_FRAMES).astype(int)
-    preview = pack(outcome.aligned[None, shown] > 0.5)
-    return SampledWalk(
-        pack(outcome.samples),
-        frames=len(frames.names),
-        faults=faults,
-        period=outcome.period,
-        signal=outcome.signal,
-        cuts=outcome.cuts,
-        aligned=preview,
-    )
+        if walk.path in str(error):
+            raise
+        raise RefusalError(f"{walk.path}: {error}") from None
+    except (DataError, OSError) as error:
+        return SampledWalk(fault=getattr(error, "strerror", None) or str(error), stage="reading")
 
 
-def _averages(place: Path) -> list[np.ndarray]:
-    """Ready-made averages as grey levels with a bright walker. They are never thresholded."""
-    folder, names = walk_files(place)
-    images = []
-    for name in names:
-        image = decode(folder / name)
-        if image.dtype != np.uint8:
-            image = grey_levels(image / (1 if image.max() <= 1 else 255 if image.max() <= 255 else 65535))
-        image = 255 - image if on_light_ground(image[None], 127)[0] else image
-        if np.mean(image[:, [0, -1]] > 30) > 0.5:
-            raise DataError(PHOTOGRAPH)
-        if not image.any():
-            raise DataError("blank image")
-        images.append(image)
-    return images
+def _ready_made(form: Form, walk: Walk) -> list[np.ndarray]:
+    """A walk's samples, in stacks (n, ...) that may differ in size."""
+    if form == "tensors":
+        return [np.asarray(walk.content)]
+    return [average[None] for average in read_averages(walk.content)]
 
 
 def _convert(samples: np.ndarray, plan: Plan) -> np.ndarray:
-    """Ready-made samples, boolean or grey, at the planned size and kind."""
-    binary = samples.dtype == bool and plan.frames
-    if samples.shape[1:] == plan.shape and (binary or samples.dtype == np.uint8):
+    """Ready-made samples (n, ...), boolean or in grey levels, at the planned size and kind."""
+    binary = samples.dtype == bool
+    stay_binary = binary and plan.kind == "half-cycle"
+    if samples.shape[1:] == plan.shape and (stay_binary or samples.dtype == np.uint8):
         return samples
-    shares = samples.astype(np.float32) / (1 if samples.dtype == bool else 255)
-    if shares.ndim == 4 and not plan.frames:  # two half cycles make a cycle
-        halves = shares.mean(3)
-        shares = (halves[:-1:2] + halves[1::2]) / 2 if len(halves) > 1 else halves
+    shares = samples.astype(np.float32)
+    if not binary:
+        shares /= WHITE
+    if shares.ndim == 4 and plan.kind == "average":
+        shares = shares.mean(3)
+        if len(shares) > 1:  # two half cycles make a cycle
+            shares = (shares[:-1:2] + shares[1::2]) / 2
     shares = resize(shares, plan.shape)
-    return shares > 0.5 if binary else grey_levels(shares)
+    return shares > 0.5 if stay_binary else grey_levels(shares)

@@ -1,1 +1,1 @@
-"""From frames to samples: mask, align, find cycles, make templates. Arrays in, arrays out."""
+"""From frames to samples: masks, the walker, passes, direction and cycles. Arrays in, arrays out."""

@@ -1,61 +1,68 @@
-"""Find the walker in each frame, and the frames that do not hold a whole one."""
+"""Find one walker in a walk's frames, and the frames that do not hold the whole of them alone."""
+
+from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitsub.silhouettes.runs import Boxes, Runs, label_runs, run_boxes
+from gaitsub.silhouettes import reasons
+from gaitsub.silhouettes.bodies import Bodies, find_bodies
+from gaitsub.silhouettes.edges import are_cropped, are_cut
+from gaitsub.silhouettes.parts import Parts
+from gaitsub.silhouettes.runs import Boxes, Runs
+from gaitsub.silhouettes.series import running_median
+from gaitsub.silhouettes.tracks import follow
 
-SPECK = 0.005  # of the largest part's area
-LEAST_HEIGHT = 12
+LEAST_PIXELS = 12  # of height
+LEAST_HEIGHT = 0.3  # of the greatest in the walk
+MOST_WIDTH = 1.3  # in body heights
 
 
-def keep_walker(runs: Runs, frames: int) -> tuple[Runs, Boxes]:
-    """The walker's runs, and their box in each frame.
+class Walker(NamedTuple):
+    """The person whom a walk shows.
 
-    The walker is the largest part and those near it. A part may lie further off the larger it is,
-    and further above or below than beside, which keeps a detached head and drops a bystander.
+    Attributes:
+        runs: Their foreground.
+        boxes: Their box in each frame, (frames,).
+        sizes: The height and width of each frame, (frames, 2).
+        faults: Why each frame cannot be used, or "", (frames,).
+        cropped: Whether the frames were cut out around them, and so show no travel.
+        among_walkers: Whether someone else was walking at the same time.
     """
-    if not len(runs.frame):
-        return runs, run_boxes(runs).merged(runs.frame, frames)
-    count, part = label_runs(runs)
-    area, boxes = np.bincount(part, runs.stop - runs.start), run_boxes(runs).merged(part, count)
-    frame, largest = np.zeros(count, int), np.zeros(frames)
-    frame[part] = runs.frame
-    np.maximum.at(largest, frame, area)
 
-    kept, reach = area == largest[frame], np.sqrt(area)
-    while True:
-        body = boxes.at(kept).merged(frame[kept], frames)
-        around = body.at(frame)
-        above = np.maximum(around.top - boxes.bottom, boxes.top - around.bottom)
-        beside = np.maximum(around.left - boxes.right, boxes.left - around.right)
-        close = np.minimum(reach, 0.15 * (around.bottom - around.top))
-        joins = ~kept & (area >= SPECK * largest[frame]) & (above <= 2 * reach) & (beside <= 0.5 * close)
-        if not joins.any():
-            return runs.where(kept[part]), body
-        kept |= joins
+    runs: Runs
+    boxes: Boxes
+    sizes: np.ndarray
+    faults: np.ndarray
+    cropped: bool
+    among_walkers: bool
 
 
-def running_median(values: np.ndarray, reach: int) -> np.ndarray:
-    windows = sliding_window_view(np.pad(values, reach, "reflect"), 2 * reach + 1)
-    return np.sort(windows)[:, reach]
+def find_walker(parts: Parts) -> Walker:
+    bodies = find_bodies(parts)
+    followed = follow(bodies)
+    runs, boxes = _chosen(bodies, followed.ranks)
 
-
-def frame_faults(boxes: Boxes, sizes: np.ndarray) -> np.ndarray:
-    """Why each frame cannot be used, or an empty string. `sizes` is each frame's (height, width)."""
-    heights, widths = boxes.bottom - boxes.top, boxes.right - boxes.left
-    faults = np.full(len(heights), "", object)
+    heights = boxes.heights
     tallest = running_median(heights, 2).max()
-    absent = (heights < max(LEAST_HEIGHT, 0.3 * tallest)) | (widths > 1.3 * heights)
-    if not absent.all():
-        # Cropped frames touch their edges by design, and so does a walker who is never seen whole.
-        fills = np.median((heights / sizes[:, 0])[~absent]) >= 0.7
-        cropped = fills and np.median((sizes[:, 1] / heights)[~absent]) <= 1.3
-        for cut in (boxes.top == 0, boxes.bottom == sizes[:, 0]):
-            if not cropped and cut[~absent].mean() < 0.75:
-                faults[cut] = "walker cut by the edge"
-        if not cropped:
-            faults[(boxes.left == 0) | (boxes.right == sizes[:, 1])] = "walker cut by the edge"
-    faults[absent] = "no walker, only specks"
-    faults[heights <= 0] = "blank frame"
-    return faults
+    seen = (heights >= max(LEAST_PIXELS, LEAST_HEIGHT * tallest)) & (boxes.widths <= MOST_WIDTH * heights)
+    cropped = bool(seen.any()) and are_cropped(boxes.at(seen), parts.sizes[seen])
+
+    # Where a frame has several faults, the later one here stands.
+    faults = np.full(len(heights), "", object)
+    if seen.any() and not cropped:
+        faults[are_cut(runs, boxes, parts.sizes, seen)] = reasons.CUT
+    faults[~seen] = reasons.SPECKS
+    faults[followed.merged] = reasons.MERGED
+    faults[followed.ranks < 0] = reasons.SOMEONE_ELSE
+    faults[bodies[0].boxes.heights <= 0] = reasons.BLANK
+    faults = np.where(parts.faults == "", faults, parts.faults)
+    return Walker(runs, boxes, parts.sizes, faults, cropped, followed.among_walkers)
+
+
+def _chosen(bodies: list[Bodies], ranks: np.ndarray) -> Bodies:
+    """From each frame, the body that `ranks` (frames,) names."""
+    if not ranks.any():
+        return bodies[0]
+    pieces = [runs.where(ranks[runs.frame] == rank) for rank, (runs, _) in enumerate(bodies)]
+    runs = Runs.joined(pieces).in_frame_order()
+    return Bodies(runs, runs.boxes(runs.frame, len(ranks)))

@@ -16,7 +16,7 @@ from gaitsub.readers.source import Source
 from gaitsub.report.text import accounting
 from gaitsub.runtime.threads import thread_map
 from gaitsub.runtime.workers import process_map, progress
-from gaitsub.silhouettes.walk import PHOTOGRAPH
+from gaitsub.silhouettes.mask import PHOTOGRAPH
 from gaitsub.steps.stored_artifact import check_artifact_output, writing
 from gaitsub.steps.stored_samples import SampledWalk, SamplesWriter, walk_table
 from gaitsub.store.atomic import scratch

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from gaitsub.walks.packing import pack
+from gaitsub.walks.table import short_digest
+
 PREVIEW_FRAMES = 8
 THUMBNAIL = (60, 80)
 
@@ -41,3 +44,17 @@ class SampledWalk:
     aligned: np.ndarray | None = None
     found: np.ndarray | None = None
     digest: int = 0
+
+    @classmethod
+    def of_samples(cls, samples: np.ndarray, turned: np.ndarray | None = None) -> "SampledWalk":
+        """Pack samples (n, height, width, ...), mirroring those that `turned` (n,) marks."""
+        if not len(samples):
+            return cls()
+        if turned is None:
+            turned = np.zeros(len(samples), bool)
+        rows = pack(samples)
+        digest = short_digest(rows.tobytes())
+        if turned.any():
+            rows = rows.copy()  # grey levels are packed as a view of the caller's samples
+            rows[turned] = pack(samples[turned][:, :, ::-1])
+        return cls(rows, turned, digest=digest)

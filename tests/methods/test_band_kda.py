@@ -9,12 +9,14 @@ from gaitsub.methods.band_kda.kernel_discriminant import fit_discriminant, fit_k
 from gaitsub.methods.stages.descriptors import WAVELENGTHS, edge_histograms, gabor_magnitudes, phase_templates
 from gaitsub.methods.stages.distortions import DISTORTIONS, Draws, distorted_copies
 from gaitsub.silhouettes.walk import process_walk
+from gaitsub.walks.packing import unpack
 from tests.tools import walk
 
 
 def half_cycles(subjects, take=0, **conditions):
     walks = [walk(subject, take, **conditions).astype(np.uint8) for subject in subjects]
-    samples = [process_walk([frames], np.arange(len(frames)), (64, 44), 10).samples for frames in walks]
+    sampled = [process_walk([frames], np.arange(len(frames)), (64, 44), 10) for frames in walks]
+    samples = [unpack(each.rows, (64, 44, 10)) for each in sampled]
     return np.concatenate(samples).astype(np.uint8), np.repeat(subjects, list(map(len, samples)))
 
 

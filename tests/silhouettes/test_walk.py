@@ -7,25 +7,11 @@ from scipy import ndimage
 from gaitsub.silhouettes.align import align
 from gaitsub.silhouettes.cycles import half_cycle_cuts
 from gaitsub.silhouettes.runs import find_runs, label_runs
-from gaitsub.silhouettes.walk import process_walk
-from gaitsub.silhouettes.walker import keep_walker
+from gaitsub.silhouettes.templates import cycle_averages
 from gaitsub.synthetic.walker import Conditions, synthetic_walk
+from gaitsub.walks.packing import unpack
+from tests.silhouettes.scenes import SIZE, facing_walker, half_cycles, left_out, preview, process
 from tests.tools import walk
-
-
-def process(frames, numbers=None, length=20):
-    numbers = np.arange(len(frames)) if numbers is None else numbers
-    return process_walk([frames.astype(np.uint8)], numbers, (64, 44), length)
-
-
-def facing_walker(period, count=90):
-    """Seen from the front, the legs never part; each foot lifts once a cycle."""
-    frames = np.zeros((count, 64, 44), bool)
-    frames[:, :34, 13:31] = True
-    for time, frame in enumerate(frames):
-        lift = round(7 * np.sin(2 * np.pi * time / period))
-        frame[34 : 64 - max(0, lift), 14:21] = frame[34 : 64 - max(0, -lift), 23:30] = True
-    return frames
 
 
 @given(st.integers(0, 1000))
@@ -43,42 +29,33 @@ def test_runs_have_the_components_that_scipy_finds(seed):
 def test_alignment_fills_the_height_centres_and_keeps_the_aspect(height, width):
     masks = np.zeros((1, 220, 60), bool)
     masks[0, 7 : 7 + height, 30 : 30 + width] = True
-    (frame,) = align(*keep_walker(find_runs(masks), 1), (64, 44))
+    runs = find_runs(masks)
+    (frame,) = align(runs, runs.boxes(runs.frame, 1), np.array([60]), SIZE).frames
     np.testing.assert_allclose(frame.sum(1), 64 * width / height, atol=1e-3)
     np.testing.assert_allclose(frame, frame[:, ::-1], atol=1e-4)
-
-
-def test_walking_the_other_way_gives_the_same_frames():
-    np.testing.assert_allclose(process(walk(1)[..., ::-1]).aligned, process(walk(1)).aligned, atol=1e-4)
-
-
-def test_aligned_frames_keep_their_direction():
-    aligned = process(walk(1)).aligned > 0.5
-    np.testing.assert_allclose(
-        process(aligned[..., ::-1]).aligned, process(aligned).aligned[..., ::-1], atol=1e-4
-    )
 
 
 def test_specks_and_a_second_blob_change_nothing():
     frames = walk(1).copy()
     frames[:, 30:60, 2:16] = frames[:, 1:3, 100:102] = True
-    np.testing.assert_array_equal(process(frames).samples, process(walk(1)).samples)
+    np.testing.assert_array_equal(process(frames).rows, process(walk(1)).rows)
 
 
 def test_a_detached_head_is_kept():
     frames = walk(1).copy()
     frames[:, 42:50] = False
     np.testing.assert_allclose(
-        process(frames).aligned[:, :6].sum(), process(walk(1)).aligned[:, :6].sum(), rtol=0.02
+        preview(process(frames))[:, :6].sum(), preview(process(walk(1)))[:, :6].sum(), rtol=0.02
     )
 
 
 def test_frames_cut_by_the_edge_and_blank_frames_are_left_out():
     frames = walk(1, cycles=3.0)[:, :, :215].copy()
     frames[40] = False
-    faults = process(frames).faults
-    assert faults[40] == "blank frame" and "walker cut by the edge" in faults[:12]
-    assert not any(faults[30:40]) and not any(faults[41:])
+    sampled = process(frames)
+    assert left_out(sampled, "blank frame") == [40]
+    assert min(left_out(sampled, "walker cut by the edge")) < 12
+    assert [place for place in left_out(sampled) if place >= 30] == [40]
 
 
 @pytest.mark.parametrize("subject", range(1, 7))
@@ -116,20 +93,26 @@ def test_cuts_fall_on_the_minima(period, phase):
 def test_no_cycle_spans_a_gap_in_the_numbers():
     first, second = walk(1), walk(1, 1)
     joined = process(np.r_[first, second], np.r_[np.arange(len(first)), 500 + np.arange(len(second))])
-    np.testing.assert_array_equal(joined.samples, np.r_[process(first).samples, process(second).samples])
+    np.testing.assert_array_equal(joined.rows, np.r_[process(first).rows, process(second).rows])
 
 
 def test_averages_are_means_over_whole_cycles():
-    outcome = process(walk(2, cycles=2.6), length=None)
-    period = int(outcome.period)
-    plain = [outcome.aligned[n * period : (n + 1) * period].mean(0) for n in range(2)]
-    np.testing.assert_allclose(outcome.samples / 255, plain, atol=0.002)
+    frames = np.random.default_rng(0).random((26, 4, 3))
+    plain = [frames[:10].mean(0), frames[10:20].mean(0)]
+    np.testing.assert_allclose(cycle_averages(frames, 10) / 255, plain, atol=0.002)
 
 
-@pytest.mark.parametrize("frames", [walk(1)[:1], walk(1)[:7], walk(1)[:1].repeat(40, 0)])
-def test_a_short_or_still_walk_gives_an_average_but_no_half_cycle(frames):
-    assert len(process(frames, length=None).samples) == 1
-    assert not len(process(frames).samples) and all(process(frames).faults)
+def test_a_walk_gives_an_average_for_each_whole_cycle():
+    frames = walk(2, cycles=2.6)
+    averages = unpack(process(frames, length=None).rows, SIZE)
+    assert len(averages) == 2
+    assert np.abs(averages - half_cycles(process(frames)).mean((0, 3))).mean() < 0.02
+
+
+@pytest.mark.parametrize("frames", [walk(1)[:1], walk(1)[:7]])
+def test_a_short_walk_gives_an_average_but_no_half_cycle(frames):
+    assert len(process(frames, length=None).rows) == 1
+    assert not len(process(frames).rows) and len(process(frames).faults) == len(frames)
 
 
 def test_synthetic_walkers_are_seeded_and_every_covariate_shows():
@@ -140,7 +123,7 @@ def test_synthetic_walkers_are_seeded_and_every_covariate_shows():
                 for each in synthetic_walk(seed, subject, Conditions(**conditions))
             ]
         )
-        return process(frames).aligned.mean(0)
+        return half_cycles(process(frames)).mean((0, 3))
 
     plain = average()
     np.testing.assert_array_equal(average(), plain)

@@ -1,0 +1,118 @@
+"""Divide a walk into passes: unbroken stretches in which one person walks one way."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitsub.silhouettes import reasons
+from gaitsub.silhouettes.align import align, crosses_the_view
+from gaitsub.silhouettes.cycles import find_period
+from gaitsub.silhouettes.direction import foot_slides, needs_turning, turns_in_gait, turns_in_travel
+from gaitsub.silhouettes.series import stretches
+from gaitsub.silhouettes.standing import are_standing
+from gaitsub.silhouettes.walker import Walker
+
+LONGEST_GAP = 4  # in frames; shorter gaps are interpolated, and no cycle spans a longer one
+LONGEST_PASS = 1000  # longer ones are divided, since the pace drifts
+LONGEST_JUMP = 1.0  # in body heights; whoever is this far off in the next frame is someone else
+
+
+class Pass(NamedTuple):
+    """An unbroken stretch of a walk.
+
+    Attributes:
+        members: The places of its frames in the walk.
+        aligned: Those frames and the ones interpolated between them, (n, height, width).
+        period: The frames in one cycle, or None if it shows no cycle.
+        needs_turning: Whether the gait shows that `aligned` must be mirrored to walk left.
+    """
+
+    members: np.ndarray
+    aligned: np.ndarray
+    period: float | None
+    needs_turning: bool
+
+
+def find_passes(walker: Walker, numbers: np.ndarray, size: tuple[int, int]) -> tuple[list[Pass], np.ndarray]:
+    """The passes, and the walker's faults with those of standing and turning added.
+
+    `numbers` (frames,) are the frames' own numbers, which show where some are missing.
+    """
+    times = _times(numbers)
+    faults = walker.faults.copy()
+    passes = []
+    waiting = list(_unbroken(walker, times))
+    while waiting:
+        members = waiting.pop(0)
+        found = _examine(walker, members, times[members] - times[members[0]], size)
+        if isinstance(found, Pass):
+            passes.append(found)
+            continue
+        faults[members[found.frames]] = found.reason
+        waiting[:0] = [members[rest] for rest in stretches(~found.frames)]
+    return passes, faults
+
+
+class _Interruption(NamedTuple):
+    frames: np.ndarray  # which of the stretch's frames to leave out
+    reason: str
+
+
+def _examine(
+    walker: Walker, members: np.ndarray, times: np.ndarray, size: tuple[int, int]
+) -> Pass | _Interruption:
+    """The stretch as a pass, or the first thing found that interrupts it. Its `times` begin at 0."""
+    boxes = walker.boxes.at(members)
+    if not walker.cropped:
+        turning = turns_in_travel(boxes)
+        if turning.any():
+            return _Interruption(turning, reasons.TURNING)
+
+    aligned = align(walker.runs.of_frames(members), boxes, walker.sizes[members, 1], size)
+    frames = _fill_gaps(aligned.frames, times)
+    standing = are_standing(frames)[times]
+    if standing.any():
+        return _Interruption(standing, reasons.STANDING)
+
+    slides = foot_slides(frames)
+    turning = turns_in_gait(slides)[times]
+    if turning.any():
+        return _Interruption(turning, reasons.TURNING)
+
+    period = find_period(frames, side_on=crosses_the_view(boxes))
+    return Pass(members, frames, period, needs_turning(aligned, slides, walker.cropped))
+
+
+def _times(numbers: np.ndarray) -> np.ndarray:
+    """Whole times for the frames. One unit is the usual rise in number, and a fall is a long gap."""
+    rises = np.diff(numbers)
+    forwards = np.sort(rises[rises > 0])
+    unit = forwards[len(forwards) // 2] if len(forwards) else 1
+    steps = np.clip(np.rint(rises / unit), 1, LONGEST_GAP + 1)
+    steps[rises < 0] = LONGEST_GAP + 1
+    return np.r_[0, np.cumsum(steps)].astype(int)
+
+
+def _unbroken(walker: Walker, times: np.ndarray) -> Iterator[np.ndarray]:
+    """The places of the usable frames, in stretches with no long gap and no jump."""
+    usable = np.flatnonzero(walker.faults == "")
+    if not len(usable):
+        return
+    boxes = walker.boxes.at(usable)
+    gaps = np.diff(times[usable]) > LONGEST_GAP
+    jumps = np.abs(np.diff(boxes.centres)) > LONGEST_JUMP * np.maximum(boxes.heights[1:], boxes.heights[:-1])
+    for stretch in np.split(usable, np.flatnonzero(gaps | jumps) + 1):
+        duration = times[stretch[-1]] - times[stretch[0]]
+        yield from np.array_split(stretch, 1 + duration // LONGEST_PASS)
+
+
+def _fill_gaps(frames: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """A frame for every whole time, interpolated between those at `times`."""
+    if times[-1] < len(times):
+        return frames
+    places = np.interp(np.arange(times[-1] + 1), times, np.arange(len(times)))
+    earlier = frames[places.astype(int)]
+    later = frames[np.ceil(places).astype(int)]
+    shares = (places % 1).astype(np.float32)[:, None, None]
+    return (1 - shares) * earlier + shares * later

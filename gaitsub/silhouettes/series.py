@@ -1,0 +1,47 @@
+"""Small operations on series that have one value for each frame."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+
+def running_median(values: np.ndarray, reach: int) -> np.ndarray:
+    """The median of each value and the `reach` values on either side of it."""
+    padded = np.pad(values, reach, "reflect")
+    windows = sliding_window_view(padded, 2 * reach + 1)
+    return np.sort(windows)[:, reach]
+
+
+def drift(values: np.ndarray) -> float:
+    """The change from the first frame to the last, by a straight-line fit."""
+    time = np.arange(len(values)) - (len(values) - 1) / 2
+    return float(len(values) * (time @ values) / max(time @ time, 1))
+
+
+def stretches(chosen: np.ndarray) -> list[slice]:
+    """The unbroken stretches of true values."""
+    changes = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+    return [slice(start, stop) for start, stop in changes.reshape(-1, 2).tolist()]
+
+
+def reversals(path: np.ndarray, least: float) -> list[int]:
+    """The places where a path turns back, having come at least `least` and going back as far."""
+    values = path.tolist()
+    found = []
+    heading = 0  # 1 while rising, -1 while falling, and 0 until the path has moved far enough to say
+    lowest = highest = 0
+    for place, value in enumerate(values):
+        if value < values[lowest]:
+            lowest = place
+        if value > values[highest]:
+            highest = place
+        if heading <= 0 and value - values[lowest] >= least:
+            if heading:
+                found.append(lowest)
+            heading = 1
+            highest = place
+        elif heading >= 0 and values[highest] - value >= least:
+            if heading:
+                found.append(highest)
+            heading = -1
+            lowest = place
+    return found

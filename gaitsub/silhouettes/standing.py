@@ -1,0 +1,61 @@
+"""Find the frames in which someone stands still, however their outline flickers.
+
+Flicker is small, and new in every frame. The movement of legs is large, or carries over to the next frame.
+"""
+
+import numpy as np
+
+from gaitsub.algebra.resample import resize
+from gaitsub.silhouettes.cycles import LEAST_FRAMES, find_period
+from gaitsub.silhouettes.series import stretches
+
+LEGS_SIZE = (8, 11)  # coarse enough to average flicker away
+LEAST_WINDOW = 16  # frames
+WINDOW = 0.6  # of the period, so that it holds a whole step at any frame rate
+
+# Variances of a coarse pixel of the legs. Walking gives about 0.035 from the side and 0.003 from the front.
+MOST_FLICKER = 0.005
+LEAST_MOVEMENT = 0.0003  # of the variance that carries over
+LEAST_CARRIED_SHARE = 0.1
+
+
+def are_standing(frames: np.ndarray) -> np.ndarray:
+    """Which aligned frames (n, height, width) lie in a stretch where the legs keep still: (n,)."""
+    count, height, _ = frames.shape
+    if count < LEAST_FRAMES:
+        return np.zeros(count, bool)
+    legs = resize(frames[:, height // 2 :], LEGS_SIZE).reshape(count, -1).astype(np.float64)
+    standing = _in_still_windows(legs, LEAST_WINDOW)
+    if not standing.any():
+        return standing
+
+    # At a high frame rate, so short a window may only have caught a slow moment of a step.
+    moving = max(stretches(~standing), key=lambda each: each.stop - each.start, default=slice(None))
+    period = find_period(frames[moving]) or find_period(frames)
+    if period and WINDOW * period > LEAST_WINDOW:
+        standing = _in_still_windows(legs, round(WINDOW * period))
+    for stir in stretches(~standing):
+        if stir.stop - stir.start < LEAST_FRAMES:
+            standing[stir] = True
+    return standing
+
+
+def _in_still_windows(legs: np.ndarray, window: int) -> np.ndarray:
+    """Which frames of `legs` (n, pixels) belong to any still stretch of `window` frames."""
+    window = min(window, len(legs))
+    mean_legs = _window_means(legs, window)
+    variances = _window_means(np.mean(legs**2, axis=1), window) - np.mean(mean_legs**2, axis=1)
+    # Half the squared change between neighbours is the variance that does not carry over.
+    changes = np.mean(np.diff(legs, axis=0) ** 2, axis=1)
+    carried = variances - _window_means(changes, window - 1) / 2
+
+    moving = carried > np.maximum(LEAST_MOVEMENT, LEAST_CARRIED_SHARE * variances)
+    still = ~moving & (variances < MOST_FLICKER)
+    return np.convolve(still, np.ones(window)) > 0
+
+
+def _window_means(values: np.ndarray, window: int) -> np.ndarray:
+    """The mean of every `window` consecutive rows."""
+    sums = np.cumsum(values, axis=0)
+    sums = np.concatenate([np.zeros_like(sums[:1]), sums])
+    return (sums[window:] - sums[:-window]) / window
