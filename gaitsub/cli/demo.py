@@ -7,6 +7,7 @@ import click
 
 from gaitsub.cli import options
 
+USUAL = 24
 FULL = 122
 
 
@@ -23,18 +24,20 @@ FULL = 122
 @click.option(
     "--subjects",
     type=click.IntRange(2, 10_000),
-    default=24,
-    show_default=True,
     metavar="N",
-    help="People to draw.",
+    help=f"People to draw.  [default: {USUAL}]",
 )
 @click.option("--full", is_flag=True, help=f"Draw {FULL} people, with the published set sizes.")
 @options.method
 @options.seed
 @options.as_json
 @options.working
-def command(output: Path, subjects: int, full: bool, as_json: bool, **given: Any) -> None:
+def command(output: Path, subjects: int | None, full: bool, as_json: bool, **given: Any) -> None:
     """Run everything on synthetic walkers, probes A-L."""
-    from gaitsub.steps.demo import demo
+    from gaitsub.pipeline.config import configure
+    from gaitsub.pipeline.demo import demo
 
-    options.print_result(demo(output, FULL if full else subjects, options.configuration(**given)), as_json)
+    if full and subjects:
+        raise click.UsageError("--full and --subjects both set the number of people; give only one")
+    result = demo(output, FULL if full else subjects or USUAL, configure(**given))
+    options.print_object(result, as_json)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from gaitsub.cli import options
-from gaitsub.errors import UsageError
+from gaitsub.errors import DataError, UsageError
 
 
 @click.command("enroll")
@@ -23,6 +23,7 @@ from gaitsub.errors import UsageError
     "--remove", "leaving", multiple=True, metavar="NAME", help="Remove this person. May be repeated."
 )
 @click.option("--list", "listing", is_flag=True, help="Print who is enrolled.")
+@options.method_again
 @options.as_json
 @options.working
 def command(
@@ -32,6 +33,7 @@ def command(
     false_alarm: float | None,
     leaving: tuple[str, ...],
     listing: bool,
+    method: str | None,
     as_json: bool,
     **choice: Any,
 ) -> None:
@@ -46,20 +48,46 @@ def command(
     gaitsub enroll gallery.h5 --list
     gaitsub enroll gallery.h5 --remove ann
     """
-    from gaitsub.steps.enroll import Choice, enroll, remove
-    from gaitsub.steps.identify import people
-    from gaitsub.steps.stored_artifact import kind_of
+    from gaitsub.pipeline.enroll import edit_gallery, enroll
+    from gaitsub.pipeline.gallery import Gallery
+    from gaitsub.store.artifact import open_artifact
 
-    gallery = output or model
-    if not gallery or not (source or leaving or listing) or (source and leaving):
+    path = model or output
+    editing = bool(leaving) or false_alarm is not None
+    if not path or not (source or editing or listing) or (source and leaving):
         raise UsageError("give MODEL SOURCE -o gallery.h5, or a gallery with --list or --remove")
-    if model and source:
-        if not output and kind_of(model) == "model":
-            raise UsageError("name the gallery with -o")
-        enroll(model, source, gallery, Choice(**choice), false_alarm)
-    if leaving:
-        remove(gallery, leaving, false_alarm)
+    if source:
+        gallery = enroll(
+            source,
+            path,
+            output=_gallery_to_fill(path, output),
+            false_alarm=false_alarm,
+            method=method,
+            **choice,
+        )
+    elif given := [name for name, value in choice.items() if value is not None]:
+        raise UsageError(f"--{given[0]} chooses among the walks of a SOURCE, and none was given")
+    elif editing:
+        gallery = edit_gallery(path, output or path, leaving, false_alarm, method)
+    elif model and output:
+        raise UsageError("--list writes nothing, so -o cannot apply")
+    else:
+        with open_artifact(path, "gallery") as artifact:
+            gallery = Gallery.read(artifact, method)
+
     if as_json:
-        options.print_json({"people": people(gallery)})
+        options.print_json({"people": gallery.people})
     elif listing:
-        click.echo("".join(f"{name}\t{walks}\n" for name, walks in people(gallery).items()), nl=False)
+        for name, walks in gallery.people.items():
+            click.echo(f"{name}\t{walks}")
+
+
+def _gallery_to_fill(model: Path, output: Path | None) -> Path:
+    from gaitsub.store.artifact import kind_of
+
+    kind = kind_of(model)
+    if output is None and kind == "model":
+        raise UsageError("name the gallery with -o")
+    if output and kind == "gallery" and not output.exists():
+        raise DataError(f"{output}: no such gallery; to add to {model}, leave out -o or copy it first")
+    return output or model

@@ -14,10 +14,16 @@ from gaitsub.cli import options
     "--top", type=options.COUNT, default=5, show_default=True, metavar="N", help="Candidates to list."
 )
 @options.false_alarm
+@options.method_again
 @options.as_json
 @options.working
 def command(
-    gallery: Path, walks: tuple[Path, ...], top: int, false_alarm: float | None, as_json: bool
+    gallery: Path,
+    walks: tuple[Path, ...],
+    top: int,
+    false_alarm: float | None,
+    method: str | None,
+    as_json: bool,
 ) -> None:
     """Name the walker of each WALK, or say "unknown".
 
@@ -26,15 +32,17 @@ def command(
     \b
     gaitsub identify gallery.h5 monday/walk-1 monday/walk-2 --top 3
     """
-    from gaitsub.report.text import answers
-    from gaitsub.steps.identify import identify
+    from gaitsub.pipeline.gallery import Gallery
+    from gaitsub.store.artifact import open_artifact
 
-    found = identify(gallery, list(walks), top, false_alarm)
-    if not found["calibrated"]:
+    # The file is held open, so another command may replace it meanwhile.
+    with open_artifact(gallery, "gallery") as artifact:
+        answers = Gallery.read(artifact, method).identify(walks, top=top, false_alarm=false_alarm)
+    if not answers.calibrated:
         click.echo(
             f"{gallery}: too few people or walks to calibrate a threshold, so no one is named", err=True
         )
-    for walk in found["walks"]:
-        if walk["error"]:
-            click.echo(f"{walk['path']}: not identified: {walk['error']}", err=True)
-    options.print_json(found) if as_json else click.echo(answers(found))
+    for answer in answers:
+        if answer.error:
+            click.echo(f"{answer.path}: not identified: {answer.error}", err=True)
+    options.print_object(answers, as_json)

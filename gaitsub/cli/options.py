@@ -1,57 +1,73 @@
-"""Options that several commands share, each defined once."""
+"""Options that several commands share, each defined once. One that is not given is None."""
 
 from collections.abc import Callable
-from functools import reduce, wraps
+from contextlib import ExitStack
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from gaitsub.methods import DEFAULT_METHOD
 
-if TYPE_CHECKING:
-    from gaitsub.pipeline.config import Config
-
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
 PATH = click.Path(path_type=Path, readable=False)
-COUNT: click.ParamType = click.IntRange(min=1)
+COUNT: click.ParamType = click.IntRange(1, 10**9)
 
 
 def together(*decorators: Decorator) -> Decorator:
-    return lambda function: reduce(lambda inner, decorate: decorate(inner), reversed(decorators), function)
+    def decorate(function: Command) -> Command:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
 
 
 def output(metavar: str, text: str) -> Decorator:
     return click.option("-o", "--output", type=PATH, required=True, metavar=metavar, help=text)
 
 
-def working(function: Callable[..., Any]) -> Callable[..., Any]:
-    """For a command that computes: --jobs sets its threads and processes, and --quiet its log."""
+def flag(name: str, text: str) -> Decorator:
+    """A switch that leaves the choice to the config when it is not given."""
+    return click.option(name, is_flag=True, default=None, help=text)
 
-    @click.option("-j", "--jobs", type=COUNT, metavar="N", help="Cores to use.  [default: all]")
+
+def working(function: Command) -> Command:
+    """For a command that computes: --jobs sets its threads and processes, and --quiet its log.
+
+    Its temporary files lie beside its output, where the user has made room.
+    """
+
+    @click.option(
+        "-j", "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Cores to use.  [default: all]"
+    )
     @click.option("-q", "--quiet", is_flag=True, help="Log warnings only.")
     @wraps(function)
     def command(jobs: int | None, quiet: bool, **arguments: Any) -> Any:
         import logging
 
         from gaitsub.runtime.threads import threads
+        from gaitsub.store.atomic import temporary_files_beside
 
         log = logging.getLogger("gaitsub")
-        log.handlers, log.propagate = [logging.StreamHandler()], False
+        log.handlers = [logging.StreamHandler()]
+        log.propagate = False
         log.setLevel(logging.WARNING if quiet else logging.INFO)
-        with threads(jobs):
+        with threads(jobs), ExitStack() as stack:
+            if arguments.get("output"):
+                stack.enter_context(temporary_files_beside(arguments["output"]))
             return function(**arguments)
 
     return command
 
 
 def _ranks(ctx: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...] | None:
-    return (
-        None
-        if text is None
-        else tuple(sorted({COUNT.convert(each, option, ctx) for each in text.split(",")}))
-    )
+    if text is None:
+        return None
+    return tuple(sorted({COUNT.convert(each, option, ctx) for each in text.split(",")}))
 
 
 def print_json(value: Any) -> None:
@@ -60,9 +76,22 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=1))
 
 
+def print_object(value: Any, as_json: bool) -> None:
+    """A result, as its JSON or as its tables."""
+    if as_json:
+        print_json(value.to_dict())
+    else:
+        click.echo(str(value))
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 method = click.option(
-    "--method", metavar="METHOD", help=f"One of those in `gaitsub train --help`.  [default: {DEFAULT_METHOD}]"
+    "--method",
+    metavar="METHOD",
+    help=f"A name from `gaitsub train --help`, or FILE.py:Class.  [default: {DEFAULT_METHOD}]",
+)
+method_again = click.option(
+    "--method", metavar="FILE.py:Class", help="Where the model's method is, if it is not installed."
 )
 protocol = click.option(
     "--protocol",
@@ -75,11 +104,14 @@ pattern = click.option(
 )
 config = click.option("--config", type=PATH, metavar="FILE.toml", help="Settings; options override them.")
 seed = click.option(
-    "--seed", type=click.IntRange(min=0), metavar="N", help="For methods that draw at random.  [default: 0]"
+    "--seed",
+    type=click.IntRange(0, 2**63 - 1),
+    metavar="N",
+    help="For methods that draw at random.  [default: 0]",
 )
 false_alarm = click.option(
     "--false-alarm",
-    type=click.FloatRange(0, 100, min_open=True, max_open=True),
+    type=float,
     metavar="PER-CENT",
     help="The share of strangers' walks that may be given a name.  [default: the gallery's, at first 1]",
 )
@@ -100,30 +132,7 @@ preprocessing = together(
 )
 evaluation = together(
     click.option("--ranks", callback=_ranks, metavar="R,R...", help="Ranks to report.  [default: 1,5]"),
-    click.option("--curve", is_flag=True, help="Also give CCR against the number of features."),
-    click.option(
-        "--adapt",
-        is_flag=True,
-        help="Remove each set's own mean. Uses the unlabelled probes, and is labelled so.",
-    ),
-    click.option("--on-training", is_flag=True, help="Classify the training set itself. Labelled so."),
+    flag("--curve", "Also give CCR against the number of features."),
+    flag("--adapt", "Remove each set's own mean. Uses the unlabelled probes, and is labelled so."),
+    flag("--on-training", "Classify the training set itself. Labelled so."),
 )
-
-
-def configuration(config: Path | None = None, **given: Any) -> "Config":
-    """The file's settings, overridden by the options that were given."""
-    from gaitsub.pipeline.config import load_config, override
-
-    loaded = load_config(config)
-    for name in ("preprocess", "evaluate"):
-        section = getattr(loaded, name)
-        given[name] = override(section, **{key: given.pop(key, None) for key in section.__struct_fields__})
-    return override(loaded, **given)
-
-
-def print_result(result: dict[str, Any], as_json: bool, cmc: bool = False) -> None:
-    from gaitsub.report.tables import cmc_table, render, result_notes, result_tables
-
-    if as_json:
-        return print_json(result)
-    click.echo(render([*result_tables(result), *([cmc_table(result)] if cmc else [])], result_notes(result)))

@@ -16,7 +16,7 @@ from gaitsub.cli import options
 @options.config
 @options.scheduler
 @options.working
-def command(source: Path, output: Path, scheduler: str | None, **given: Any) -> None:
+def command(source: Path, **given: Any) -> None:
     """Turn silhouettes into half cycles or averages.
 
     SOURCE is a folder or archive of frames or OpenGait pickles, a CSV manifest, or USF .mat tensors.
@@ -25,7 +25,6 @@ def command(source: Path, output: Path, scheduler: str | None, **given: Any) -> 
     gaitsub preprocess casia-a -o samples.h5
     gaitsub preprocess masks -o samples.h5 --pattern '{subject}/{walk}' --kind average
     """
-    from gaitsub.steps.preprocess import preprocess
+    from gaitsub.pipeline.preprocess import preprocess
 
-    config = options.configuration(**given)
-    preprocess(source, output, config.preprocess, config.protocol, scheduler)
+    preprocess(source, **given)

@@ -11,14 +11,16 @@ from gaitsub.cli import options
 @click.argument("model", type=options.PATH)
 @click.argument("samples", type=options.PATH)
 @options.output("features.h5", "The features file to write.")
+@options.method_again
 @options.working
-def command(model: Path, samples: Path, output: Path) -> None:
+def command(model: Path, samples: Path, output: Path, method: str | None) -> None:
     """Project samples onto a model's subspace.
 
     \b
     gaitsub project model.h5 samples.h5 -o features.h5
     """
-    from gaitsub.steps.project import project
-    from gaitsub.steps.stored_samples import SamplesFile
+    from gaitsub.pipeline.project import project
+    from gaitsub.store.artifact import check_artifact_output
 
-    project(model, SamplesFile(samples), output)
+    check_artifact_output(output, "features", (model, samples))
+    project(model, samples, output=output, method=method)

@@ -15,7 +15,7 @@ from gaitsub.cli import options
     "walks",
     multiple=True,
     metavar="TEXT",
-    help="Draw the walks whose path holds this text. May be repeated.",
+    help="Draw the walks whose path holds this text, used or lost. May be repeated.",
 )
 @options.working
 def command(path: Path, output: Path, walks: tuple[str, ...]) -> None:
@@ -25,6 +25,6 @@ def command(path: Path, output: Path, walks: tuple[str, ...]) -> None:
     gaitsub show samples.h5 -o walks.png --walk fyc/00_1
     gaitsub show model.h5 -o projections.pdf
     """
-    from gaitsub.steps.show import show
+    from gaitsub.pipeline.show import show
 
     show(path, output, walks)

@@ -1,31 +1,34 @@
-"""`gaitsub train`."""
+"""`gaitsub train`. Each method is a subcommand, whose options come from the parameters that it declares."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import click
 
 from gaitsub.cli import options
-from gaitsub.errors import UsageError, choose
-from gaitsub.methods import METHODS
+from gaitsub.errors import UsageError
+from gaitsub.methods import METHODS, make_method, method_names
+
+if TYPE_CHECKING:
+    from gaitsub.methods.base import Parameter
 
 
-def _option(name: str, declared: Any) -> click.Option:
-    from typing import Literal, get_args, get_origin
-
-    flag, kind = name.replace("_", "-"), declared.kind
-    text = declared.help + ("" if declared.default is None else f"  [default: {declared.default}]")
+def _option(name: str, declared: "Parameter") -> click.Option:
+    flag = "--" + name.replace("_", "-")
+    text = declared.help if declared.default is None else f"{declared.help}  [default: {declared.default}]"
+    kind = declared.kind
     if kind is bool:
-        return click.Option([f"--{flag}/--no-{flag}"], default=None, help=text)
-    plain = click.Choice(get_args(kind)) if get_origin(kind) is Literal else (get_args(kind) or [kind])[0]
-    return click.Option([f"--{flag}"], type=plain, help=text)
+        return click.Option([f"{flag}/--no-{flag[2:]}", name], default=None, help=text)
+    if get_origin(kind) is Literal:
+        return click.Option([flag, name], type=click.Choice(get_args(kind)), help=text)
+    plain, *_ = [each for each in get_args(kind) if each is not type(None)] or [kind]  # int, of int | None
+    return click.Option([flag, name], type=plain, help=text)
 
 
 def _method_command(name: str) -> click.Command:
-    """A method's options come from the parameters that it declares."""
-    from gaitsub.methods import make_method
+    method = make_method(name)
 
-    @click.command(name, help=METHODS[name].summary)
+    @click.command(name, help=method.summary)
     @click.argument("samples", type=options.PATH)
     @options.output("model.h5", "The model file to write.")
     @options.protocol
@@ -35,44 +38,36 @@ def _method_command(name: str) -> click.Command:
     @options.config
     @options.seed
     @options.working
-    def train_method(
-        samples: Path,
-        output: Path,
-        protocol: str | None,
-        split: int | None,
-        config: Path | None,
-        seed: int | None,
-        **values: Any,
-    ) -> None:
-        from gaitsub.steps.stored_samples import SamplesFile
-        from gaitsub.steps.train import choose_protocol, train
+    def train_method(samples: Path, output: Path, **values: Any) -> None:
+        from gaitsub.pipeline.train import train
+        from gaitsub.store.artifact import check_artifact_output
 
-        settings = options.configuration(config, protocol=protocol, seed=seed)
-        method = settings.make(name, **{key: value for key, value in values.items() if value is not None})
-        opened = SamplesFile(samples)
-        chosen = choose_protocol(settings.protocol, opened.about)
-        if split:
-            if not chosen or split > len(chosen.repeats()):
-                raise UsageError(f"the protocol has no split {split}")
-            chosen = chosen.repeats()[split - 1]
-        train(method, opened, output, chosen)
+        check_artifact_output(output, "model", (samples,))
+        given = {key: value for key, value in values.items() if value is not None}
+        train(name, samples, **given).save(output)
 
-    declared = make_method(name).parameters()
-    train_method.params[2:2] = [_option(key, each) for key, each in declared.items() if key != "seed"]
+    declared = {key: each for key, each in method.parameters().items() if key != "seed"}
+    taken = {"method", "help", *(option.name for option in train_method.params)}
+    if clashes := sorted(taken & set(declared), key=str):
+        raise UsageError(f"{name}: `train` has an option called {clashes[0]} already; rename that parameter")
+    train_method.params[2:2] = [_option(key, each) for key, each in declared.items()]
     return train_method
 
 
 class Methods(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(METHODS)
+        return method_names()
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command:
-        choose(METHODS, name, "method")
         return _method_command(name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        summaries = {name: recipe.summary for name, recipe in METHODS.items()}
+        rows = [(name, summaries.get(name, "From another installed package.")) for name in method_names()]
         with formatter.section("Methods"):
-            formatter.write_dl([(name, recipe.summary) for name, recipe in METHODS.items()])
+            formatter.write_dl(
+                [*rows, ("FILE.py:Class", "Your own, from a file or from package.module:Class.")]
+            )
 
 
 @click.group("train", cls=Methods, subcommand_metavar="METHOD SAMPLES -o model.h5 [OPTIONS]")

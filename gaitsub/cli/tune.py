@@ -20,7 +20,7 @@ from gaitsub.cli import options
 )
 @click.option(
     "--folds",
-    type=click.IntRange(min=2),
+    type=click.IntRange(2, 1000),
     default=3,
     show_default=True,
     metavar="N",
@@ -31,23 +31,21 @@ from gaitsub.cli import options
 @options.seed
 @options.scheduler
 @options.working
-def command(
-    method: str,
-    samples: Path,
-    output: Path,
-    search: tuple[str, ...],
-    folds: int,
-    scheduler: str | None,
-    **given: Any,
-) -> None:
+def command(method: str, samples: Path, output: Path, search: tuple[str, ...], **given: Any) -> None:
     """Choose parameters by cross-validation on the training walks.
 
     \b
     gaitsub tune rumlda samples.h5 -o best.toml
     gaitsub tune sbda samples.h5 -o best.toml --search cardinality=5,10,15 --search mu=0.1,0.5
     """
-    from gaitsub.report.tables import render
-    from gaitsub.steps.tune import tune
+    from gaitsub.pipeline.tune import tune
+    from gaitsub.store.outputs import check_text_output
 
-    table = tune(samples, output, options.configuration(method=method, **given), search, folds, scheduler)
-    click.echo(render([table], []))
+    space: dict[str, list[str]] = {}
+    for text in search:
+        name, _, values = text.partition("=")
+        space.setdefault(name.replace("-", "_"), []).extend(values.split(","))
+    check_text_output(output, "config", [samples])
+    tuning = tune(method, samples, space, **given)
+    tuning.save(output)
+    click.echo(str(tuning))

@@ -1,24 +1,36 @@
 """The score that a stranger's best match passes only at a stated false-alarm rate."""
 
 from statistics import NormalDist
-from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from gaitsub.evaluation.matching import Matcher
 
 LEAST_PEOPLE = 10
 LEAST_SCORES = 100
-TAIL_SHARE, LEAST_TAIL, MOST_TAIL = 0.1, 20, 300
+
+# The tail is the highest tenth of the scores, within these bounds on their number.
+TAIL_SHARE = 0.1
+LEAST_TAIL = 20
+MOST_TAIL = 300
+
+LEAST_DISTANCE = 1e-12  # keeps the logarithm finite
 
 
 def similarity(distances: np.ndarray, matcher: Matcher) -> np.ndarray:
     """Higher is more alike. Lengths crowd against zero, so they are put on a logarithmic scale."""
-    lengths = matcher.distance in ("l1", "l2")
-    return -np.log(np.maximum(distances, 1e-12)) if lengths else -distances
+    if matcher.distance in ("l1", "l2"):
+        return -np.log(np.maximum(distances, LEAST_DISTANCE))
+    return -distances
 
 
-class Tail(NamedTuple):
+def _deviate(share: float) -> float:
+    """The standard normal value that this share of the distribution lies above."""
+    return -NormalDist().inv_cdf(max(share, np.finfo(float).tiny))
+
+
+class Tail(msgspec.Struct, frozen=True):
     """The normal distribution whose upper tail fits strangers' highest scores against one person."""
 
     centre: float
@@ -27,9 +39,10 @@ class Tail(NamedTuple):
 
     def threshold(self, people: int, false_alarm: float) -> float:
         """`false_alarm` is the per cent of strangers' walks that pass it for any of the people."""
-        each = -np.expm1(np.log1p(-false_alarm / 100) / people)
+        for_each_person = -np.expm1(np.log1p(-false_alarm / 100) / people)
         # A tail seen in few people is uncertain, and naming a stranger is the worse mistake.
-        return self.centre - self.deviation * NormalDist().inv_cdf(each) * (1 + 1 / people)
+        caution = 1 + 1 / people
+        return self.centre + self.deviation * _deviate(for_each_person) * caution
 
 
 def fit_tail(scores: np.ndarray) -> Tail | None:
@@ -38,6 +51,8 @@ def fit_tail(scores: np.ndarray) -> Tail | None:
         return None
     count = int(np.clip(TAIL_SHARE * len(scores), LEAST_TAIL, MOST_TAIL))
     highest = np.sort(np.partition(scores, -count)[-count:])[::-1]
-    deviates = [-NormalDist().inv_cdf((place + 0.5) / len(scores)) for place in range(count)]
+    if highest[0] == highest[-1]:
+        return None
+    deviates = [_deviate((place + 0.5) / len(scores)) for place in range(count)]
     deviation, centre = np.polyfit(deviates, highest.astype(float), 1).tolist()
-    return Tail(centre, deviation, len(scores)) if highest[0] > highest[-1] else None
+    return Tail(centre, deviation, len(scores))

@@ -1,12 +1,12 @@
-"""Settings, as options give them and as a TOML file spells them."""
+"""Settings, as keywords and options give them and as a TOML file spells them."""
 
 import re
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
-from gaitsub import limits
 from gaitsub.errors import DataError, UsageError
 from gaitsub.evaluation.protocol import SHIPPED, Positive
 from gaitsub.methods import DEFAULT_METHOD, make_method
@@ -15,9 +15,13 @@ from gaitsub.settings import read_toml
 
 S = TypeVar("S", bound=msgspec.Struct)
 
+LEAST_SIDE = 8
+Seed = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+METHOD_IN_FILE = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)", re.IGNORECASE)
+
 
 class Preprocessing(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
-    """None leaves the choice to the source."""
+    """The samples that are wanted. None leaves the choice to the source."""
 
     kind: Literal["half-cycle", "average"] | None = None
     size: str | None = None
@@ -25,13 +29,11 @@ class Preprocessing(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     pattern: str | None = None
 
     def __post_init__(self) -> None:
-        if self.size is not None and not re.fullmatch(r"\d+[xX]\d+", self.size):
+        if self.size is not None and not re.fullmatch(r"[0-9]{1,9}[xX][0-9]{1,9}", self.size):
             raise UsageError(f"the size must be HEIGHTxWIDTH, such as 64x44, not '{self.size}'")
-        height, width = self.pixels() or (64, 44)
-        if min(height, width) < 8 or height * width * (self.frames or 20) > limits.SAMPLE_VALUES:
-            raise UsageError(
-                f"samples must be at least 8x8, and within the limit of {limits.SAMPLE_VALUES:,} values"
-            )
+        pixels = self.pixels()
+        if pixels and min(pixels) < LEAST_SIDE:
+            raise UsageError(f"samples must be at least {LEAST_SIDE}x{LEAST_SIDE}")
 
     def pixels(self) -> tuple[int, int] | None:
         if self.size is None:
@@ -41,6 +43,8 @@ class Preprocessing(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
 
 class Evaluation(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    """How features are matched, and which rates are reported."""
+
     ranks: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1, 5)
     features: Positive | None = None
     matcher: str | None = None
@@ -51,49 +55,119 @@ class Evaluation(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
 
 class Config(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    """Every setting of an experiment. Each step takes the parts that concern it."""
+
     method: str | None = None
     methods: tuple[str, ...] | None = None
     protocol: str | None = None
-    seed: int | None = None
+    seed: Seed | None = None
     preprocess: Preprocessing = Preprocessing()
     train: dict[str, dict[str, Any]] = {}  # by method, or by a label whose table names its `method`
     sweep: dict[str, dict[str, list[Any]]] = {}  # for `compare`: values to try, one parameter at a time
     evaluate: Evaluation = Evaluation()
 
-    def make(self, label: str, **overrides: Any) -> Chain:
-        values = self.train.get(label, {}) | overrides
-        method = make_method(str(values.pop("method", label)), **values)
-        if self.seed is not None and "seed" in method.parameters() and "seed" not in values:
-            method.set_params(seed=self.seed)
-        return method
-
-    def make_default(self) -> Chain:
-        return self.make(self.method or DEFAULT_METHOD)
+    def make(self, method: Any = None, /, **overrides: Any) -> Chain:
+        """An unfitted method, from a label or from anything that `make_method` takes."""
+        if method is None:
+            method = self.method or DEFAULT_METHOD
+        values = _table_of(method, self.train) | overrides
+        chain = make_method(values.pop("method", method), **values)
+        if self.seed is not None and "seed" in chain.parameters() and "seed" not in values:
+            chain.set_params(seed=self.seed)
+        return chain
 
     def variants(self, label: str) -> dict[str, Chain]:
         """The method, or one copy for each value of its sweep."""
-        sweep = self.sweep.get(label, {})
-        tried = {f"{label} {key}={value}": {key: value} for key in sweep for value in sweep[key]} or {
-            label: {}
+        copies = {
+            f"{label} {name}={value}": self.make(label, **{name: value})
+            for name, values in _table_of(label, self.sweep).items()
+            for value in values
         }
-        return {name: self.make(label, **values) for name, values in tried.items()}
+        return copies or {label: self.make(label)}
 
 
-def load_config(path: Path | None) -> Config:
-    if path is None:
-        return Config()
-    config = read_toml(path, Config)
+ConfigLike = Config | str | PathLike[str] | None
+
+
+def method_from(folder: Path, label: str) -> str:
+    """The label, with the file of a method such as mine.py:MyMethod taken to lie in `folder`."""
+    found = METHOD_IN_FILE.fullmatch(label)
+    return f"{(folder / found['file']).as_posix()}:{found['name']}" if found else label
+
+
+def _table_of(method: Any, tables: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """The table that names this method, however its file is spelt."""
+
+    def plain(label: str) -> tuple[Any, ...]:
+        found = METHOD_IN_FILE.fullmatch(label)
+        return (Path(found["file"]).resolve(), found["name"]) if found else (label,)
+
+    if not isinstance(method, str):
+        return {}
+    return next((table for label, table in tables.items() if plain(label) == plain(method)), {})
+
+
+def load_config(path: Path) -> Config:
+    config = _beside(path.parent, read_toml(path, Config))
+    labels = {*config.train, *config.sweep, *(config.methods or ()), config.method}
     try:
-        for label in {*config.train, *config.sweep, *(config.methods or ()), config.method} - {None}:
-            config.variants(str(label))
+        for label in sorted(filter(None, labels)):
+            config.variants(label)
     except UsageError as error:
         raise DataError(f"{path}: {error}") from None
-    if config.protocol and config.protocol not in SHIPPED and config.protocol.lower().endswith(".toml"):
-        return override(config, protocol=str(path.parent / config.protocol))
     return config
 
 
+def _beside(folder: Path, config: Config) -> Config:
+    """The files that a config names are relative to it."""
+    protocol = config.protocol
+    if protocol and protocol not in SHIPPED and protocol.lower().endswith(".toml"):
+        protocol = str(folder / protocol)
+    train = {method_from(folder, label): table for label, table in config.train.items()}
+    for table in train.values():
+        if "method" in table:
+            table["method"] = method_from(folder, str(table["method"]))
+    return msgspec.structs.replace(
+        config,
+        protocol=protocol,
+        method=config.method and method_from(folder, config.method),
+        methods=config.methods and tuple(method_from(folder, label) for label in config.methods),
+        train=train,
+        sweep={method_from(folder, label): table for label, table in config.sweep.items()},
+    )
+
+
+def configure(config: ConfigLike = None, /, **given: Any) -> Config:
+    """A config or its file, overridden by the keywords that are not None.
+
+    The keys of the tables `preprocess` and `evaluate` are given by their own names, as options are.
+    """
+    if not isinstance(config, Config):
+        config = load_config(Path(config)) if config else Config()
+    if isinstance(given.get("size"), tuple | list):
+        given["size"] = "x".join(map(str, given["size"]))
+    for name in ("preprocess", "evaluate"):
+        table = getattr(config, name)
+        own = {key: given.pop(key, None) for key in table.__struct_fields__}
+        given[name] = override(table, **own)
+    return override(config, **given)
+
+
 def override(settings: S, **given: Any) -> S:
-    """Options that were given win over the file."""
-    values = {name: value for name, value in given.items() if value is not None and value is not False}
-    return type(settings)(**msgspec.structs.asdict(settings) | values)
+    """A checked copy, with the values that are not None."""
+    values = msgspec.structs.asdict(settings) | {key: each for key, each in given.items() if each is not None}
+    try:
+        return msgspec.convert(msgspec.to_builtins(values, enc_hook=_plain), type(settings))
+    except msgspec.ValidationError as error:
+        raise UsageError(str(error).replace("`$.", "`")) from None
+
+
+def _plain(value: Any) -> Any:
+    """Paths, ranges and NumPy's numbers, as TOML would have them."""
+    if isinstance(value, PathLike):
+        return str(value)
+    if isinstance(value, range):
+        return list(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise UsageError(f"{value!r} cannot be used as a setting")

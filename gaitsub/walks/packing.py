@@ -26,3 +26,10 @@ def unpack(rows: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 def unpacked(rows: Stack, shape: tuple[int, ...]) -> LazyStack:
     """The samples of `rows`, unpacked only as they are read."""
     return LazyStack((len(rows), *shape), lambda part: unpack(rows[part], shape))
+
+
+def mirror(rows: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The rows of the same samples, with left and right exchanged."""
+    binary = rows.shape[1] < prod(shape)
+    samples = unpack(rows, shape).view(bool) if binary else rows.reshape(-1, *shape)
+    return pack(samples[:, :, ::-1])

@@ -3,16 +3,17 @@
 import logging
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from gaitsub.data.result import Result
 from gaitsub.errors import DataError
 from gaitsub.evaluation.protocol import load_protocol
 from gaitsub.pipeline.config import Config
+from gaitsub.pipeline.experiment import check_run_folder, run
 from gaitsub.readers.source import SYNTHETIC_MARKER
-from gaitsub.runtime.workers import process_map, progress
-from gaitsub.steps.experiment import FEATURES, MODEL, RESULTS, SAMPLES, check_folder
-from gaitsub.steps.run import run
-from gaitsub.store.atomic import SIGNATURE, scratch, uninterrupted
+from gaitsub.runtime.progress import progress
+from gaitsub.runtime.signals import uninterrupted
+from gaitsub.runtime.workers import process_map
+from gaitsub.store.atomic import SIGNATURE, check_folder, scratch
 from gaitsub.synthetic.walker import Conditions, synthetic_walk
 
 log = logging.getLogger(__name__)
@@ -35,12 +36,14 @@ SETS = {
 
 
 def _write_walk(folder: Path, seed: int, task: tuple[str, int]) -> list[str]:
+    """Returns the paths of its frames below `folder`."""
     name, subject = task
-    walk = Path(name, f"{subject:05d}{SETS[name].surface}{SETS[name].shoe}{SETS[name].camera}")
+    conditions = SETS[name]
+    walk = f"{name}/{subject:05d}{conditions.surface}{conditions.shoe}{conditions.camera}"
     (folder / walk).mkdir(parents=True)
     written = []
-    for number, frame in enumerate(synthetic_walk(seed, subject, SETS[name]), 1):
-        written.append((walk / f"{number:03d}.png").as_posix())
+    for number, frame in enumerate(synthetic_walk(seed, subject, conditions), 1):
+        written.append(f"{walk}/{number:03d}.png")
         frame.save(folder / written[-1], compress_level=1)
     return written
 
@@ -48,37 +51,40 @@ def _write_walk(folder: Path, seed: int, task: tuple[str, int]) -> list[str]:
 def write_walkers(folder: Path, subjects: int, seed: int) -> None:
     """Each probe set has the same share of the subjects as in USF v2.1."""
     sizes = load_protocol("usf-v2.1").sizes
-    shares = {
-        name: sizes.get(name.removeprefix("Probe"), sizes["gallery"]) / sizes["gallery"] for name in SETS
-    }
-    tasks = [(name, n + 1) for name, share in shares.items() for n in range(max(1, round(share * subjects)))]
-    done = progress(process_map(partial(_write_walk, folder, seed), tasks), len(tasks), "walks")
+    tasks = []
+    for name in SETS:
+        published = sizes.get(name.removeprefix("Probe"), sizes["gallery"])
+        count = max(1, round(published / sizes["gallery"] * subjects))
+        tasks += [(name, subject) for subject in range(1, count + 1)]
+    done = progress(process_map(partial(_write_walk, folder.absolute(), seed), tasks), len(tasks), "walks")
     files = [name for written in done for name in written]
     lines = [f"Synthetic walkers, seed {seed}, {SIGNATURE}. The files:", *files]
-    (folder / SYNTHETIC_MARKER).write_text("\n".join(lines) + "\n")
+    (folder / SYNTHETIC_MARKER).write_text("\n".join(lines) + "\n", "utf-8")
     log.info("drew %d synthetic walks of %d subjects", len(tasks), subjects)
 
 
 def _check_frames(folder: Path) -> None:
     """An earlier demo's frames may be replaced, but nothing that the user put among them."""
+    check_folder(folder)
     marker = folder / SYNTHETIC_MARKER
-    ours = {SYNTHETIC_MARKER, *marker.read_text().splitlines()} if marker.is_file() else set()
-    for path in folder.rglob("*") if folder.is_dir() else [folder] * folder.exists():
+    ours = {SYNTHETIC_MARKER, *marker.read_text("utf-8").splitlines()} if marker.is_file() else set()
+    for path in folder.rglob("*"):
         if not path.is_dir() and path.relative_to(folder).as_posix() not in ours and path.name != ".DS_Store":
             raise DataError(
                 f"{path}: exists and was not written by gaitsub; move it or choose another folder"
             )
 
 
-def demo(folder: Path, subjects: int, config: Config) -> dict[str, Any]:
-    check_folder(folder, [SAMPLES, MODEL, FEATURES, RESULTS], [])
-    _check_frames(folder / "frames")
-    config.make_default()
-    with scratch(folder / "frames") as staging:
+def demo(folder: Path, subjects: int, config: Config) -> Result:
+    check_run_folder(folder)
+    frames = folder / "frames"
+    _check_frames(frames)
+    config.make()  # a wrong method should not wait for the drawing
+    with scratch(frames) as staging:
         write_walkers(staging / "frames", subjects, config.seed or 0)
-        result = run(staging / "frames", folder, config)
+        result = run(staging / "frames", output=folder, config=config)
         with uninterrupted():
-            if (folder / "frames").exists():
-                (folder / "frames").rename(staging / "old")
-            (staging / "frames").rename(folder / "frames")
+            if frames.exists():
+                frames.rename(staging / "old")
+            (staging / "frames").rename(frames)
     return result

@@ -1,0 +1,51 @@
+"""Every step takes an object or the path of its file."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gaitsub.data.features import Features
+from gaitsub.data.model import Model
+from gaitsub.data.provenance import GalleryProvenance
+from gaitsub.data.rows import PathName
+from gaitsub.data.samples import Samples
+from gaitsub.errors import UsageError
+from gaitsub.store.artifact import kind_of, open_artifact
+
+
+def holds_artifact(source: Any) -> bool:
+    """Whether a source is an artifact's path. A damaged one counts, so that it is called damaged."""
+    if not isinstance(source, str | PathLike):
+        return False
+    path = Path(source)
+    return path.is_file() and (path.suffix == ".h5" or kind_of(path) is not None)
+
+
+def as_samples(given: Any) -> Samples:
+    if isinstance(given, Samples):
+        return given
+    with open_artifact(_path(given, "samples from `preprocess`"), "samples") as artifact:
+        return Samples.read(artifact)
+
+
+def as_features(given: Features | PathName) -> Features:
+    if isinstance(given, Features):
+        return given
+    with open_artifact(_path(given, "features from `project`"), "features") as artifact:
+        return Features.read(artifact)
+
+
+def as_model(given: Model | PathName) -> Model:
+    """A gallery's file holds its model whole, so it serves too."""
+    if isinstance(given, Model):
+        return given
+    with open_artifact(_path(given, "a model from `train`"), "model", "gallery") as artifact:
+        if artifact.kind == "gallery":
+            return Model.read(artifact, artifact.provenance(GalleryProvenance).model)
+        return Model.read(artifact)
+
+
+def _path(given: Any, wanted: str) -> Path:
+    if not isinstance(given, str | PathLike):
+        raise UsageError(f"expected {wanted} or the path of such a file, and not {type(given).__name__}")
+    return Path(given)

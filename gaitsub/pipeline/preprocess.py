@@ -1,0 +1,204 @@
+"""From a source of walks to samples."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaitsub.data.provenance import SamplesProvenance, Sampling
+from gaitsub.data.rows import PathName
+from gaitsub.data.samples import Samples
+from gaitsub.data.samples_file import SamplesWriter
+from gaitsub.errors import DataError, UsageError, concerning
+from gaitsub.evaluation.protocol import load_protocol, split_walks
+from gaitsub.pipeline.config import Config, ConfigLike, Preprocessing, configure
+from gaitsub.pipeline.inputs import as_samples, holds_artifact
+from gaitsub.pipeline.sampling import Plan, make_plan, sample_walks
+from gaitsub.readers.discover import discover
+from gaitsub.readers.memory import GivenWalks, loose_walks, source_in_memory
+from gaitsub.readers.source import Source
+from gaitsub.runtime.progress import progress
+from gaitsub.runtime.threads import thread_map, threads
+from gaitsub.runtime.workers import process_map
+from gaitsub.silhouettes.mask import PHOTOGRAPH
+from gaitsub.store.artifact import check_artifact_output
+from gaitsub.store.atomic import temporary_folder
+from gaitsub.store.writer import writing
+from gaitsub.walks.sampled import SampledWalk
+from gaitsub.walks.table import Walks, printable
+
+log = logging.getLogger(__name__)
+
+SourceLike = PathName | GivenWalks
+
+IN_MEMORY = "the walks"
+WALKS_PER_TASK = {"frames": 3, "averages": 128, "tensors": 1}
+
+
+def preprocess(
+    source: SourceLike,
+    *,
+    output: PathName | None = None,
+    kind: str | None = None,
+    size: str | tuple[int, int] | None = None,
+    frames: int | None = None,
+    pattern: str | None = None,
+    protocol: PathName | None = None,
+    config: ConfigLike = None,
+    scheduler: str | None = None,
+    jobs: int | None = None,
+) -> Samples:
+    """Turn silhouettes into half cycles or averages.
+
+    `source` is a folder, archive, manifest or MATLAB file; a list of `Walk`; or a mapping from each
+    subject to their walks. The samples are streamed to `output`, or else to a temporary file.
+    """
+    settings = configure(config, kind=kind, size=size, frames=frames, pattern=pattern, protocol=protocol)
+    path = Path(output) if output else None
+    if path and isinstance(source, str | PathLike):
+        check_artifact_output(path, "samples", (Path(source),))
+    named = load_protocol(settings.protocol) if settings.protocol else None
+
+    name = source_name(source)
+    with threads(jobs), found_walks(source, settings.preprocess.pattern) as found:
+        found.protocol = named or found.protocol
+        if found.protocol:  # a misfit should not wait for the end of a long job
+            with concerning(name):
+                split_walks(found.protocol, Walks.labelled(found.labels()), ["gallery"] if named else [])
+        return write_samples(name, found, settings.preprocess, path, scheduler)
+
+
+def samples_of(
+    source: SourceLike | Samples, config: Config, output: Path | None = None, scheduler: str | None = None
+) -> Samples:
+    """For the steps that take raw data or samples alike. Either way they are saved to any `output`."""
+    if not (isinstance(source, Samples) or holds_artifact(source)):
+        return preprocess(source, output=output, config=config, scheduler=scheduler)
+    samples = as_samples(source)
+    check_preprocessed(samples, config.preprocess)
+    if output:
+        samples.save(output)
+    return samples
+
+
+def check_preprocessed(samples: Samples, wanted: Preprocessing) -> None:
+    """Refuse settings that come too late to apply."""
+    if wanted.pattern:
+        raise UsageError(f"{samples.name}: samples have their labels already, so a pattern cannot apply")
+    for name in Sampling.__struct_fields__:
+        made = getattr(samples.provenance.preprocessing, name)
+        asked = getattr(wanted, name)
+        if asked is not None and str(asked).lower() != str(made):
+            raise DataError(
+                f"{samples.name}: was preprocessed with {name} {made}; give the raw data to change that"
+            )
+
+
+def source_name(source: SourceLike) -> str:
+    return printable(str(source)) if isinstance(source, str | PathLike) else IN_MEMORY
+
+
+@contextmanager
+def found_walks(source: SourceLike, pattern: str | None, people: bool = False) -> Iterator[Source]:
+    """The labelled walks of a source, whose archives stay unpacked until the block ends."""
+    if isinstance(source, str | PathLike):
+        with temporary_folder() as unpacked:
+            yield discover(Path(source), unpacked, pattern, people)
+    elif pattern:
+        raise UsageError("walks in memory have their labels already, so a pattern cannot apply")
+    else:
+        yield source_in_memory(source)
+
+
+def write_samples(
+    name: str, source: Source, wanted: Preprocessing, output: Path | None, scheduler: str | None = None
+) -> Samples:
+    with concerning(name):
+        plan = make_plan(source, wanted)
+    origin = origin_of(name, source, plan)
+    with writing("samples", output) as writer:
+        file = SamplesWriter(writer, origin, Walks.labelled(source.labels()), source.strays)
+        for walk in sample_source(source, plan, scheduler):
+            file.add(walk)
+        _check_usable(name, file.lost, len(source.walks))
+        file.finish()
+    samples = Samples.read(writer.artifact, name)
+    log.info("%s", samples)
+    return samples
+
+
+def sample_loose_walks(given: Iterable[Any], wanted: Preprocessing) -> Samples:
+    """The samples of a few unlabelled walks, which never touch the disk."""
+    source = loose_walks(given)
+    name = source.walks[0].path
+    for walk in source.walks:
+        if isinstance(walk.content, Path) and not walk.content.exists():
+            raise DataError(f"{walk.path}: No such file or directory")
+    with concerning(name):
+        plan = make_plan(source, wanted)
+    sampled = list(sample_source(source, plan))
+    usable = [walk for walk in sampled if not walk.fault]
+    if not usable:
+        raise DataError(f"{name}: {sampled[0].fault}")
+
+    walks = replace(
+        Walks.labelled(source.labels()),
+        counts=np.array([len(walk.rows) for walk in sampled]),
+        digests=np.array([walk.digest for walk in sampled], np.uint64),
+    )
+    lost = []
+    for path, walk in zip(walks.paths.tolist(), sampled, strict=True):
+        if walk.fault:
+            lost.append((path, walk.fault, "walk"))
+        elif walk.doubt:
+            log.warning("%s: doubtful: %s", path, walk.doubt)
+    samples = Samples.of(origin_of(name, source, plan), walks, np.concatenate([walk.rows for walk in usable]))
+    turned = np.concatenate([walk.turned for walk in usable])
+    return replace(samples, name=name, turned=turned, excluded=np.array(lost, str).reshape(-1, 3))
+
+
+def origin_of(name: str, source: Source, plan: Plan) -> SamplesProvenance:
+    """The provenance of samples that are still to be counted."""
+    height, width = plan.size
+    return SamplesProvenance(
+        source=name if name == IN_MEMORY else Path(name).absolute().resolve().name,
+        layout=source.layout,
+        synthetic=source.synthetic,
+        shape=plan.shape,
+        preprocessing=Sampling("half-cycle" if plan.frames else "average", f"{height}x{width}", plan.frames),
+        direction="gait",
+        protocol=source.protocol,
+    )
+
+
+def sample_source(source: Source, plan: Plan, scheduler: str | None = None) -> Iterator[SampledWalk]:
+    """Each walk's samples, in order."""
+    size = WALKS_PER_TASK[plan.form]
+    tasks = [source.walks[start : start + size] for start in range(0, len(source.walks), size)]
+    work = partial(sample_walks, plan)
+    if plan.form == "tensors" and not scheduler:  # sending them to a process costs more than the work
+        done = thread_map(work, tasks)
+    else:
+        done = process_map(work, tasks, scheduler)
+    return iter(progress(chain.from_iterable(done), len(source.walks), "walks"))
+
+
+def _check_usable(name: str, lost: list[tuple[str, str]], found: int) -> None:
+    photographs = [path for path, reason in lost if reason == PHOTOGRAPH]
+    if 2 * len(photographs) >= found:
+        raise DataError(
+            f"{name}: {photographs[0]} holds photographs or grey images, not silhouettes; "
+            "segment the walker into two-level masks first"
+        )
+    if len(lost) == found:
+        [(commonest, _)] = Counter(reason for _, reason in lost).most_common(1)
+        example = next(path for path, reason in lost if reason == commonest)
+        raise DataError(f"{name}: none of its {found} walks can be used; {example}: {commonest}")

@@ -1,0 +1,90 @@
+"""Draw an artifact."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from gaitsub.data.features import Features
+from gaitsub.data.rows import WalkRows
+from gaitsub.data.samples import Samples
+from gaitsub.errors import DataError, UsageError
+from gaitsub.pipeline.inputs import as_model
+from gaitsub.readers.labels import normalised
+from gaitsub.report.figures import FORMATS, figure_bytes, styled
+from gaitsub.report.pictures import features_figure, model_figure
+from gaitsub.report.walk_pictures import walks_figure
+from gaitsub.store.artifact import open_artifact
+from gaitsub.store.atomic import SIGNATURE
+from gaitsub.store.outputs import check_text_output, write_output
+
+log = logging.getLogger(__name__)
+
+USUAL_WALKS = 6
+MOST_WALKS = 24
+MOST_SUBJECTS = 10
+
+
+def show(path: Path, output: Path, wanted: Sequence[str]) -> None:
+    """`wanted` chooses the walks whose path holds any of these texts."""
+    form = output.suffix.lower().removeprefix(".")
+    if form not in FORMATS:
+        raise UsageError(f"{output}: the picture must end in .{', .'.join(FORMATS)}")
+    check_text_output(output, "picture", [path])
+    with open_artifact(path) as artifact, styled():
+        if artifact.kind == "samples":
+            figure = _draw_walks(Samples.read(artifact), wanted)
+        elif artifact.kind == "features":
+            figure = _draw_features(Features.read(artifact), wanted)
+        elif wanted:
+            raise UsageError(f"{path}: a {artifact.kind} file has no walks to draw, so --walk cannot apply")
+        else:
+            figure = _draw_model(path)
+        write_output(output, "picture", figure_bytes(figure, form, SIGNATURE))
+
+
+def _chosen(rows: WalkRows, wanted: Sequence[str]) -> np.ndarray:
+    """The places of the walks that were asked for, or else of all that were used."""
+    if not wanted:
+        return np.flatnonzero(rows.walks.counts)
+    paths = [normalised(path) for path in rows.walks.paths.tolist()]
+    chosen = np.zeros(len(paths), bool)
+    for text in wanted:
+        part = normalised(text).replace("\\", "/")
+        holds = np.array([part in path for path in paths])
+        if not holds.any():
+            raise DataError(f"{rows.name}: no walk has {text} in its path; see `gaitsub info`")
+        chosen |= holds
+    return np.flatnonzero(chosen)
+
+
+def _draw_walks(samples: Samples, wanted: Sequence[str]) -> Figure:
+    chosen = _chosen(samples, wanted)
+    count = min(len(chosen), MOST_WALKS if wanted else USUAL_WALKS)
+    if wanted and count < len(chosen):
+        log.info("drawing %d of the %d walks that match", count, len(chosen))
+    note = " (synthetic)" if samples.provenance.synthetic else ""
+    walks = []
+    for number in chosen[np.linspace(0, len(chosen) - 1, count).astype(int)]:
+        title = f"{samples.walks.paths[number]}: subject {samples.walks.subjects[number]}{note}"
+        walks.append((title, samples.walk(number)))
+    return walks_figure(walks, samples.provenance.shape)
+
+
+def _draw_features(features: Features, wanted: Sequence[str]) -> Figure:
+    spans = features.walks.spans(_chosen(features, wanted)).usable()
+    if not len(spans.walks):
+        raise DataError(f"{features.name}: those walks were lost; draw them from the samples file")
+    subjects = features.walks.subjects[spans.walks]
+    shown = features.pick(spans.where(np.isin(subjects, np.unique(subjects)[:MOST_SUBJECTS])))
+    return features_figure(shown.array()[:, 0], shown.subjects)
+
+
+def _draw_model(path: Path) -> Figure:
+    model = as_model(path)
+    figure = model_figure(model.provenance.method, model.state, model.provenance.shape)
+    if figure is None:
+        raise DataError(f"{path}: this method learns nothing that could be drawn")
+    return figure

@@ -1,0 +1,127 @@
+"""From samples to a model."""
+
+import hashlib
+import logging
+import time
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from gaitsub.data.model import Model
+from gaitsub.data.provenance import ModelProvenance, Training
+from gaitsub.data.rows import PathName
+from gaitsub.data.samples import Samples
+from gaitsub.errors import DataError, UsageError, concerning
+from gaitsub.evaluation.protocol import Protocol, split_walks
+from gaitsub.methods import make_method
+from gaitsub.methods.chain import Chain
+from gaitsub.pipeline.config import ConfigLike, configure
+from gaitsub.pipeline.inputs import as_samples
+from gaitsub.runtime.threads import threads
+from gaitsub.walks.spans import Spans
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    method: Any,
+    samples: Samples | PathName,
+    *,
+    protocol: PathName | None = None,
+    split: int | None = None,
+    config: ConfigLike = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    **parameters: Any,
+) -> Model:
+    """Learn from the protocol's training walks, or from every walk if there is no protocol.
+
+    `method` is a name, a place such as "mine.py:MyMethod", or an unfitted `Method`, which is not changed.
+    Other keywords are its parameters. `split` chooses among the splits of a random protocol.
+    """
+    settings = configure(config, protocol=protocol, seed=seed)
+    chain = settings.make(method, **parameters)
+    if seed is not None and "seed" in chain.parameters():
+        chain.set_params(seed=seed)  # it overrides the config's table for this method too
+    samples = as_samples(samples)
+    chosen = samples.choose_protocol(settings.protocol)
+    if split is not None:
+        if not chosen or not 1 <= split <= len(chosen.repeats()):
+            raise UsageError(f"the protocol has no split {split}")
+        chosen = chosen.repeats()[split - 1]
+    with threads(jobs):
+        model, _ = timed_fit(chain, samples, chosen)
+    return model
+
+
+def timed_fit(method: Chain, samples: Samples, protocol: Protocol | None) -> tuple[Model, float]:
+    """The model, and the seconds that loading and fitting took."""
+    started = time.perf_counter()
+    model = fit(method, samples, protocol)
+    seconds = time.perf_counter() - started
+    training = model.provenance.training
+    log.info(
+        "trained %s on %d samples of %d subjects in %.1f s",
+        method.name,
+        training.samples,
+        training.subjects,
+        seconds,
+    )
+    return model, seconds
+
+
+def training_spans(samples: Samples, protocol: Protocol | None) -> Spans:
+    """With no protocol there are no probes, so every walk trains."""
+    with concerning(samples.name):
+        spans = (
+            split_walks(protocol, samples.walks, ["training"]).train if protocol else samples.walks.spans()
+        )
+        spans = spans.usable()
+        subjects = len(set(samples.walks.subjects[spans.walks]))
+        if subjects < 2:
+            raise DataError(
+                f"training needs at least two subjects with usable walks, and there are {subjects}"
+            )
+    return spans
+
+
+def fit(
+    method: Chain, samples: Samples, protocol: Protocol | None = None, spans: Spans | None = None
+) -> Model:
+    """Train a copy of the method, on `spans` or else as the protocol says. All training comes through here."""
+    if spans is None:
+        spans = training_spans(samples, protocol)
+    with samples.opened():
+        training = samples.pick(spans).in_memory()
+    walks = training.walks
+    fitted = make_method(method)
+    with concerning(samples.name):
+        # Two spans may be stretches of one walk.
+        fitted.fit(training.stack(), training.subjects, spans.walks.repeat(spans.counts))
+        first_features, _ = fitted.project_walks(training[: walks.counts[0]], walks.counts[:1])
+
+    provenance = ModelProvenance(
+        method=fitted.name,
+        parameters=fitted.get_params(),
+        seed=fitted.get_params().get("seed"),
+        matcher=fitted.matcher,
+        ranked=fitted.ranked,
+        installed=fitted.installed,
+        code=fitted.code_digest,
+        features=first_features.shape[1:],
+        training=Training(training.provenance.subjects, len(walks), len(training)),
+        protocol=protocol,
+        inputs={"samples": samples.provenance.digest},
+        shape=samples.provenance.shape,
+        preprocessing=samples.provenance.preprocessing,
+        direction=samples.provenance.direction,
+        synthetic=samples.provenance.synthetic,
+    )
+    state = fitted.state()
+    digest = hashlib.sha256(msgspec.json.encode(provenance, order="sorted"))
+    for array in state.values():
+        digest.update(array.tobytes())
+    provenance = msgspec.structs.replace(provenance, digest=digest.hexdigest())
+    subjects = walks.subject_digests()
+    return Model(f"the {fitted.name} model", provenance, state, np.array(walks.digests), subjects, fitted)

@@ -1,0 +1,30 @@
+"""Bring the provenance of an artifact from an earlier format up to today's."""
+
+from collections.abc import Callable
+from typing import Any
+
+FORMAT_VERSION = 2
+FIRST_SEALED_VERSION = 2
+
+About = dict[str, Any]
+
+UNRANKED_IN_1 = ("baseline", "image-to-class")
+
+
+def _from_1(kind: str, about: About) -> About:
+    """Format 1 knew only built-in methods, and turned a walk only when its frames showed travel."""
+    added: About = {"direction": "travel"}
+    if kind in ("model", "features"):
+        added["ranked"] = about["method"] not in UNRANKED_IN_1
+    if kind == "gallery":
+        added["model"] = _from_1("model", about["model"])
+    return about | added
+
+
+STEPS: dict[int, Callable[[str, About], About]] = {1: _from_1}
+
+
+def migrate(kind: str, version: int, about: About) -> About:
+    for step in range(version, FORMAT_VERSION):
+        about = STEPS[step](kind, about)
+    return about
