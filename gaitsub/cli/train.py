@@ -1,5 +1,6 @@
 """`gaitsub train`. Each method is a subcommand, whose options come from the parameters that it declares."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
@@ -10,7 +11,9 @@ from gaitsub.errors import UsageError
 from gaitsub.methods import METHODS, make_method, method_names
 
 if TYPE_CHECKING:
-    from gaitsub.methods.base import Parameter
+    from gaitsub.methods.parameters import Parameter
+
+METAVARS = {int: "INTEGER", float: "FLOAT"}
 
 
 def _option(name: str, declared: "Parameter") -> click.Option:
@@ -21,8 +24,13 @@ def _option(name: str, declared: "Parameter") -> click.Option:
         return click.Option([f"{flag}/--no-{flag[2:]}", name], default=None, help=text)
     if get_origin(kind) is Literal:
         return click.Option([flag, name], type=click.Choice(get_args(kind)), help=text)
-    plain, *_ = [each for each in get_args(kind) if each is not type(None)] or [kind]  # int, of int | None
-    return click.Option([flag, name], type=plain, help=text)
+    plain, *_ = get_args(kind) or [kind]  # int, of int | None
+    metavar = METAVARS.get(plain, "TEXT")
+    return click.Option([flag, name], metavar=metavar, callback=partial(_parse, declared), help=text)
+
+
+def _parse(declared: "Parameter", ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
+    return None if text is None else declared.parse(str(option.name), text)
 
 
 def _method_command(name: str) -> click.Command:

@@ -14,7 +14,7 @@ class Candidate(msgspec.Struct, frozen=True):
 
 
 class Answer(msgspec.Struct, frozen=True):
-    """`subject` is None for an unknown walker, and for a walk that could not be used, which has an `error`."""
+    """`subject` is None for an unknown walker, and for an unusable walk, which has an `error`."""
 
     path: str
     subject: str | None

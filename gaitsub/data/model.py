@@ -70,7 +70,8 @@ class Model:
         name = self.provenance.method
         if not self.provenance.installed:
             raise UsageError(
-                f"{self.name}: its method, {name}, is not installed; name it again, as in --method FILE.py:{name}"
+                f"{self.name}: its method, {name}, is not installed; "
+                f"name it again, as in --method FILE.py:{name}"
             )
         try:
             method = installed_method(name, **self.provenance.parameters)

@@ -121,7 +121,8 @@ def _named(samples: Samples, subject: str | None) -> Samples:
     if subject is not None:
         if len(set(names)) > 1:
             raise DataError(
-                f"holds {len(set(names))} people, who cannot all be enrolled as {subject}; leave out --subject"
+                f"holds {len(set(names))} people, who cannot all be enrolled as {subject}; "
+                "leave out --subject"
             )
         names = [printable(normalised(subject.strip()))] * len(names)
     labels = samples.walks.labels | {"subject": np.array(names, str)}

@@ -14,7 +14,6 @@ from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.evaluation.protocol import Protocol, split_walks
-from gaitsub.methods import make_method
 from gaitsub.methods.chain import Chain
 from gaitsub.pipeline.config import ConfigLike, configure
 from gaitsub.pipeline.inputs import as_samples
@@ -44,6 +43,7 @@ def train(
     chain = settings.make(method, **parameters)
     if seed is not None and "seed" in chain.parameters():
         chain.set_params(seed=seed)  # it overrides the config's table for this method too
+    chain.refuse_idle(set(parameters) - {"seed"})
     samples = as_samples(samples)
     chosen = samples.choose_protocol(settings.protocol)
     if split is not None:
@@ -89,13 +89,13 @@ def training_spans(samples: Samples, protocol: Protocol | None) -> Spans:
 def fit(
     method: Chain, samples: Samples, protocol: Protocol | None = None, spans: Spans | None = None
 ) -> Model:
-    """Train a copy of the method, on `spans` or else as the protocol says. All training comes through here."""
+    """Train a copy of the method, on `spans` or else as the protocol says. All training comes here."""
     if spans is None:
         spans = training_spans(samples, protocol)
     with samples.opened():
         training = samples.pick(spans).in_memory()
     walks = training.walks
-    fitted = make_method(method)
+    fitted = method.unfitted()
     with concerning(samples.name):
         # Two spans may be stretches of one walk.
         fitted.fit(training.stack(), training.subjects, spans.walks.repeat(spans.counts))

@@ -18,9 +18,8 @@ from gaitsub.errors import UsageError, choose, concerning
 from gaitsub.evaluation.folds import SAME_WALK, make_folds
 from gaitsub.evaluation.protocol import SHIPPED, Protocol, Split, split_walks
 from gaitsub.evaluation.trials import run_trials
-from gaitsub.methods import make_method
 from gaitsub.methods.chain import Chain
-from gaitsub.methods.distortions import distorted_copies
+from gaitsub.methods.stages.distortions import distorted_copies
 from gaitsub.pipeline.config import ConfigLike, configure, method_from
 from gaitsub.pipeline.inputs import as_samples
 from gaitsub.pipeline.preprocess import check_preprocessed
@@ -74,7 +73,9 @@ def tune(
         for name, values in [*space.items()] * ROUNDS:
             candidates = {json.dumps(each): each for each in [best, *(best | {name: v} for v in values)]}
             untried = {key: each for key, each in candidates.items() if key not in tried}
-            tasks = [(make_method(chain, **each), split) for each in untried.values() for split in splits]
+            tasks = [
+                (chain.unfitted().set_params(**each), split) for each in untried.values() for split in splits
+            ]
             rates = list(progress(process_map(work, tasks, scheduler), len(tasks), "fits"))
             means = np.reshape(rates, (len(untried), len(splits), 2)).mean(1).tolist()
             for (key, parameters), (rank1, reciprocal_rank) in zip(untried.items(), means, strict=True):
@@ -103,19 +104,21 @@ def _search_space(method: Chain, search: Mapping[str, Iterable[Any]]) -> dict[st
     space = {}
     for name, values in search.items():
         declared = choose(parameters, name, f"{method.name} parameter")
-        try:
-            space[name] = [declared.check(name, _typed(value, declared.kind)) for value in values]
-        except msgspec.ValidationError as error:
-            raise UsageError(f"the values to search for {name}: {error}") from None
-    space = space or {name: list(each.search) for name, each in parameters.items() if each.search}
+        # The command line gives every value as text.
+        space[name] = [
+            declared.parse(name, value) if isinstance(value, str) else declared.check(name, value)
+            for value in values
+        ]
+    if len(space) == 1:  # of several, one may wake another
+        method.refuse_idle(space)
+    if not space:
+        idle = method.idle_parameters()
+        space = {
+            name: list(each.search) for name, each in parameters.items() if each.search and name not in idle
+        }
     if not space:
         raise UsageError(f"{method.name} has no values to search; give some with --search")
     return space
-
-
-def _typed(value: Any, kind: Any) -> Any:
-    """The command line gives every value as text."""
-    return msgspec.convert(value, kind, strict=False) if isinstance(value, str) else value
 
 
 def _folds(samples: Samples, protocol: Protocol | None, count: int) -> tuple[str, list[Split]]:
@@ -158,7 +161,10 @@ def _config_name(method: Any, chain: Chain) -> str:
     """What finds the method again from a config, wherever that is kept."""
     if chain.installed:
         return chain.name
-    return method_from(Path.cwd(), chain.place)
+    if isinstance(method, str):
+        return method_from(Path.cwd(), method)
+    cls = method if isinstance(method, type) else type(method)
+    return chain.name if isinstance(method, Chain) else f"{cls.__module__}:{cls.__name__}"
 
 
 def _config_protocol(given: str | None, protocol: Protocol | None) -> str | None:
