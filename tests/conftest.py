@@ -41,7 +41,7 @@ def done(tree, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def clean_result(done):
-    return json.loads((done / "results.json").read_text())["result"]
+    return json.loads((done / "results.json").read_text("utf-8"))
 
 
 @pytest.fixture(autouse=True)

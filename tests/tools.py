@@ -1,7 +1,9 @@
 """Calling the command, and writing synthetic walkers as users would have them."""
 
 import json
+import shutil
 import sys
+import sysconfig
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +15,10 @@ from PIL import Image
 from gaitsub.cli import cli
 from gaitsub.synthetic.walker import Conditions, synthetic_walk
 
-INSTALLED = str(Path(sys.executable).with_name("gaitsub"))
+# The command as a user has it. A checkout that is only on the path has no script.
+SCRIPT = shutil.which("gaitsub", path=sysconfig.get_path("scripts"))
+COMMAND = [SCRIPT] if SCRIPT else [sys.executable, "-m", "gaitsub"]
+INSTALLED = SCRIPT
 CONDITIONS = ("nm-01", "nm-02", "nm-05", "bg-01")
 
 

@@ -13,8 +13,6 @@ from gaitsub.methods import METHODS, make_method, method_names
 if TYPE_CHECKING:
     from gaitsub.methods.parameters import Parameter
 
-METAVARS = {int: "INTEGER", float: "FLOAT"}
-
 
 def _option(name: str, declared: "Parameter") -> click.Option:
     flag = "--" + name.replace("_", "-")
@@ -25,8 +23,9 @@ def _option(name: str, declared: "Parameter") -> click.Option:
     if get_origin(kind) is Literal:
         return click.Option([flag, name], type=click.Choice(get_args(kind)), help=text)
     plain, *_ = get_args(kind) or [kind]  # int, of int | None
-    metavar = METAVARS.get(plain, "TEXT")
-    return click.Option([flag, name], metavar=metavar, callback=partial(_parse, declared), help=text)
+    if plain in (int, float) and not isinstance(declared.default, tuple | list) and str not in get_args(kind):
+        return click.Option([flag, name], type=plain, help=text)
+    return click.Option([flag, name], callback=partial(_parse, declared), help=text)
 
 
 def _parse(declared: "Parameter", ctx: click.Context, option: click.Parameter, text: str | None) -> Any:
