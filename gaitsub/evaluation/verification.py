@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 LOWEST, STEP, BINS = -8.0, 0.002, 16_000
+IMPOSTOR = 0
+GENUINE = 1
 FALSE_ALARMS = (1, 10)  # per cent
 
 

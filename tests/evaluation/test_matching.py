@@ -1,4 +1,4 @@
-"""Every rule, distance and fusion against plain loops."""
+"""Every rule, distance and group scaling against plain loops."""
 
 from itertools import product
 
@@ -7,9 +7,8 @@ import pytest
 
 from gaitsub.errors import UsageError
 from gaitsub.evaluation import rules
-from gaitsub.evaluation.bags import Bags
 from gaitsub.evaluation.distances import DISTANCES
-from gaitsub.evaluation.matching import FUSIONS, Index, Matcher
+from gaitsub.evaluation.matching import GROUP_SCALINGS, Index, Matcher
 
 RANDOM = np.random.default_rng(0)
 SUBJECTS = np.array(["b", "a", "c", "a", "b"])
@@ -73,27 +72,29 @@ def plain_distances(matcher, probe):
     return np.mean([(each - each.min()) / np.ptp(each) for each in (to_subjects([0]), to_subjects([1]))], 0)
 
 
-def bags(walks):
-    return Bags(np.concatenate(walks), np.array([len(walk) for walk in walks]))
+def end_to_end(walks):
+    return np.concatenate(walks), np.array([len(walk) for walk in walks])
 
 
 def assert_agrees(matcher):
-    index = Index(matcher, bags(GALLERY), SUBJECTS, WEIGHTS)
-    by_walk, by_sample = index.distances_with_samples(bags(PROBES))
+    index = Index(matcher, *end_to_end(GALLERY), SUBJECTS, WEIGHTS)
+    by_walk, by_sample = index.distances_with_samples(*end_to_end(PROBES))
     assert index.subjects.tolist() == ["a", "b", "c"]
-    np.testing.assert_array_equal(index.distances(bags(PROBES)), by_walk)
+    np.testing.assert_array_equal(index.distances(*end_to_end(PROBES)), by_walk)
     np.testing.assert_allclose(by_walk, [plain_distances(matcher, probe) for probe in PROBES], atol=1e-9)
     alone = [plain_distances(matcher, sample[None]) for sample in np.concatenate(PROBES)]
     np.testing.assert_allclose(by_sample, alone, atol=1e-9)
 
 
-@pytest.mark.parametrize(("rule", "distance", "fusion"), list(product(rules.RULES, DISTANCES, FUSIONS)))
-def test_index_agrees_with_plain_loops(rule, distance, fusion):
+@pytest.mark.parametrize(
+    ("rule", "distance", "scaling"), list(product(rules.RULES, DISTANCES, GROUP_SCALINGS))
+)
+def test_index_agrees_with_plain_loops(rule, distance, scaling):
     if distance == "patches" and rule != "image-to-class":
         with pytest.raises(UsageError, match="image-to-class"):
-            assert_agrees(Matcher(rule, distance, fusion))
+            assert_agrees(Matcher(rule, distance, scaling))
     else:
-        assert_agrees(Matcher(rule, distance, fusion))
+        assert_agrees(Matcher(rule, distance, scaling))
 
 
 def test_patch_distances_may_come_a_sample_at_a_time(monkeypatch):
@@ -109,3 +110,16 @@ def test_patches_must_be_square():
 def test_an_unknown_name_lists_the_choices():
     with pytest.raises(UsageError, match="median-nearest"):
         Matcher("closest", "l2")
+
+
+@pytest.mark.parametrize(("rule", "scaling"), list(product(rules.RULES, GROUP_SCALINGS)))
+def test_a_subject_left_out_might_never_have_been_enrolled(rule, scaling):
+    matcher = Matcher(rule, "l2", scaling)
+    without = np.array([0, 2, -1, 1])
+    found = Index(matcher, *end_to_end(GALLERY), SUBJECTS, None).distances(*end_to_end(PROBES), without)
+    for probe, column, row in zip(PROBES, without, found, strict=True):
+        kept = np.flatnonzero(np.searchsorted(["a", "b", "c"], SUBJECTS) != column)
+        smaller = Index(matcher, *end_to_end([GALLERY[walk] for walk in kept]), SUBJECTS[kept], None)
+        others = np.arange(3) != column
+        np.testing.assert_allclose(row[others], smaller.distances(*end_to_end([probe]))[0], atol=1e-9)
+        assert (row[~others] == np.inf).all()
