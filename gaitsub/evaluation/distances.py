@@ -19,6 +19,9 @@ from gaitsub.runtime.threads import thread_map
 Measure = Callable[[np.ndarray], Any]  # an array, except from `patches`
 Distance = Callable[[np.ndarray, np.ndarray | None], Measure]
 
+SMALLEST_EIGENVALUE = 1e-12  # relative to the largest; below it an eigenvalue is rounding
+PATCH_PLACES = 9  # a patch slides by up to one pixel each way
+
 
 def _by_group(features: np.ndarray) -> np.ndarray:
     return floating(features).swapaxes(0, 1)
@@ -40,37 +43,52 @@ def l2(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
     lengths = _squared_lengths(known)
 
     def one_group(group: int, probes: np.ndarray) -> np.ndarray:
+        # |a - b|^2 = |a|^2 - 2 a.b + |b|^2, in place because the matrix is large.
         squares = known[group] @ (-2 * probes.T)
         squares += lengths[group, :, None]
         squares += _squared_lengths(probes)
-        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+        np.maximum(squares, 0, out=squares)
+        return np.sqrt(squares, out=squares)
 
-    return lambda probes: reduce(iadd, map(one_group, range(len(known)), _by_group(probes)))
+    def measure(probes: np.ndarray) -> np.ndarray:
+        by_group = map(one_group, range(len(known)), _by_group(probes))
+        return reduce(iadd, by_group)
+
+    return measure
 
 
 def cosine(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
     """Minus the weighted inner product over the product of the plain norms, averaged over groups."""
+    groups = gallery.shape[1]
     known = unit(floating(gallery)).reshape(len(gallery), -1)
-    scale = np.asarray((-1 if weights is None else -weights) / gallery.shape[1], known.dtype)
-    return lambda probes: known @ (unit(floating(probes)) * scale).reshape(len(probes), -1).T
+    negated = -1 if weights is None else -weights
+    scale = np.asarray(negated / groups, known.dtype)
+
+    def measure(probes: np.ndarray) -> np.ndarray:
+        scaled = unit(floating(probes)) * scale
+        return known @ scaled.reshape(len(probes), -1).T
+
+    return measure
 
 
 def angle_weights(eigenvalues: np.ndarray) -> np.ndarray:
     """The weights that make `cosine` MPCA's modified angle distance, times a constant."""
-    largest = eigenvalues.max() + 1e-300
-    return np.maximum(eigenvalues / largest, 1e-12) ** -0.5
+    largest = eigenvalues.max() + 1e-300  # all may be zero
+    return np.maximum(eigenvalues / largest, SMALLEST_EIGENVALUE) ** -0.5
 
 
 def tanimoto(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
     """One minus intersection over union, averaged over the groups, which are frames."""
     # Most pixels are never inside a gallery silhouette, and add nothing to an intersection.
-    used = np.asarray(gallery.any(0))
-    known = [gallery[:, frame].compress(pixels, 1) for frame, pixels in enumerate(used)]
+    used = np.asarray(gallery.any(axis=0))
+    known = [gallery[:, frame].compress(pixels, axis=1) for frame, pixels in enumerate(used)]
 
     def similarity(frame: int, probes: np.ndarray) -> np.ndarray:
-        ours, theirs = floating(known[frame]), floating(probes[:, frame])
-        shared = ours @ theirs.compress(used[frame], 1).T
-        union = np.add.outer(_squared_lengths(ours), np.maximum(_squared_lengths(theirs), 1e-30))
+        ours = floating(known[frame])
+        theirs = floating(probes[:, frame])
+        shared = ours @ theirs.compress(used[frame], axis=1).T
+        their_areas = np.maximum(_squared_lengths(theirs), 1e-30)  # two blank frames have no union
+        union = np.add.outer(_squared_lengths(ours), their_areas)
         union -= shared
         return np.divide(shared, union, out=shared)
 
@@ -87,31 +105,35 @@ def patches(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
     The squared distances stay apart by patch, (m, n, groups), for the rule "image-to-class" alone.
     They are made on demand, because they would fill the memory.
     """
-    side = isqrt(gallery.shape[2])
-    if side < 3 or side**2 != gallery.shape[2]:
+    _, groups, values = gallery.shape
+    side = isqrt(values)
+    if side < 3 or side**2 != values:
         raise UsageError("the patch distance needs all the features of the method image-to-class")
+    patch_side = side - 2
 
     def slid(windows: np.ndarray) -> np.ndarray:
         """(groups, n, 3, 3, patch side, patch side)."""
-        squares = _by_group(windows).reshape(gallery.shape[1], len(windows), side, side)
-        return sliding_window_view(squares, (side - 2, side - 2), (2, 3))
+        squares = _by_group(windows).reshape(groups, len(windows), side, side)
+        return sliding_window_view(squares, (patch_side, patch_side), (2, 3))
 
     def measure(probes: np.ndarray) -> LazyStack:
-        centres = slid(probes)[:, :, 1, 1].reshape(gallery.shape[1], len(probes), -1)
+        centres = slid(probes)[:, :, 1, 1].reshape(groups, len(probes), -1)
         lengths = _squared_lengths(centres)
         # The row of ones lets one product add the gallery patches' squared lengths as well.
-        sought = np.concatenate([-2 * centres, np.ones_like(centres[..., :1])], 2).swapaxes(1, 2).copy()
+        ones = np.ones_like(centres[..., :1])
+        sought = np.concatenate([-2 * centres, ones], axis=2).swapaxes(1, 2).copy()
 
         def read(rows: slice | np.ndarray) -> np.ndarray:
-            offered = slid(gallery[rows]).reshape(len(centres), -1, centres.shape[2])
-            offered = np.concatenate([offered, _squared_lengths(offered)[..., None]], 2)
-            nearest = np.empty((len(centres), offered.shape[1] // 9, len(probes)), lengths.dtype)
+            offered = slid(gallery[rows]).reshape(groups, -1, patch_side**2)
+            offered = np.concatenate([offered, _squared_lengths(offered)[..., None]], axis=2)
+            nearest = np.empty((groups, offered.shape[1] // PATCH_PLACES, len(probes)), lengths.dtype)
             for group, out in enumerate(nearest):
-                (offered[group] @ sought[group]).reshape(-1, 9, len(probes)).min(1, out=out)
+                squares = offered[group] @ sought[group]
+                squares.reshape(-1, PATCH_PLACES, len(probes)).min(axis=1, out=out)
                 out += lengths[group]
             return nearest.transpose(1, 2, 0)
 
-        return LazyStack((len(gallery), len(probes), len(centres)), read)
+        return LazyStack((len(gallery), len(probes), groups), read)
 
     return measure
 

@@ -6,46 +6,54 @@ import numpy as np
 
 from gaitsub.errors import DataError
 from gaitsub.evaluation.protocol import Split
-from gaitsub.walks.spans import Spans
+from gaitsub.walks.spans import Spans, first_rows
 
 SAME_WALK = "distorted copies of held-out stretches of the same walk"
+LEAST_SUBJECTS_IN_FOLD = 4  # with fewer, nearly every setting ranks them all first
 
 
 def make_folds(train: Spans, subjects: np.ndarray, count: int, new_people: bool) -> tuple[str, list[Split]]:
     """What is held out, and the folds. `new_people` says that the model will match people it never saw."""
-    codes = np.unique(subjects[train.walks], return_inverse=True)[1]
-    walks_each = np.bincount(codes)
+    _, codes, walks_each = np.unique(subjects[train.walks], return_inverse=True, return_counts=True)
+    has_several = walks_each > 1
+    if np.mean(has_several) < 0.5:
+        return SAME_WALK, list(_held_out_stretches(train, count))
+
     order = np.argsort(codes, kind="stable")
-    turn = np.empty_like(codes)  # each walk's place among its subject's
-    turn[order] = np.arange(len(codes)) - (np.cumsum(walks_each) - walks_each)[codes[order]]
-    several = walks_each[codes] > 1
-    if np.mean(walks_each > 1) < 0.5:
-        return SAME_WALK, list(_stretches(train, count))
-    if new_people and np.sum(walks_each > 1) >= 4 * count:
-        first = 2 * turn < walks_each[codes]
-        outside = [codes % count == fold for fold in range(count)]
-        return "held-out subjects", [
-            _split(train.where(~out), train.where(out & first), train.where(out & ~first)) for out in outside
-        ]
-    outside = [several & ((turn + codes) % count == fold) for fold in range(count)]
-    return "held-out walks", [
-        _split(train.where(~out), train.where(~out), train.where(out)) for out in outside if out.any()
-    ]
+    turns = np.empty_like(codes)  # each walk's place among its subject's
+    turns[order] = np.arange(len(codes)) - first_rows(walks_each)[codes[order]]
+
+    folds = []
+    if new_people and np.sum(has_several) >= LEAST_SUBJECTS_IN_FOLD * count:
+        first_half = 2 * turns < walks_each[codes]
+        for fold in range(count):
+            held = codes % count == fold
+            folds.append(
+                _split(train.where(~held), train.where(held & first_half), train.where(held & ~first_half))
+            )
+        return "held-out subjects", folds
+
+    for fold in range(count):
+        held = has_several[codes] & ((turns + codes) % count == fold)
+        if held.any():
+            folds.append(_split(train.where(~held), train.where(~held), train.where(held)))
+    return "held-out walks", folds
 
 
-def _stretches(train: Spans, count: int) -> Iterator[Split]:
+def _held_out_stretches(train: Spans, count: int) -> Iterator[Split]:
     """Neighbouring samples are alike, so each fold holds out one contiguous stretch of each walk."""
     if train.counts.max() < 2:
         raise DataError("each subject has a single sample, so nothing can be held out")
+    divisible = np.where(train.counts > 1, train.counts, 0)  # a walk's only sample always trains
     for fold in range(count):
-        start, stop = (train.counts * edge // count * (train.counts > 1) for edge in (fold, fold + 1))
-        rest = (
-            np.r_[train.walks, train.walks],
-            np.r_[train.starts, train.starts + stop],
-            np.r_[start, train.counts - stop],
-        )
-        if (stop > start).any():
-            yield _split(Spans(*rest), Spans(*rest), Spans(train.walks, train.starts + start, stop - start))
+        start = divisible * fold // count
+        stop = divisible * (fold + 1) // count
+        before = Spans(train.walks, train.starts, start)
+        held = Spans(train.walks, train.starts + start, stop - start)
+        after = Spans(train.walks, train.starts + stop, train.counts - stop)
+        if held.counts.any():
+            rest = Spans.joined(before, after)
+            yield _split(rest, rest, held)
 
 
 def _split(train: Spans, gallery: Spans, probes: Spans) -> Split:

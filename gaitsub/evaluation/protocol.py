@@ -1,6 +1,5 @@
 """Protocols: data that say which walks train, which are the gallery and which are probes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,20 +7,26 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from gaitsub.errors import DataError, choose
+from gaitsub.evaluation.selectors import Selector, Selectors, select, why_none
 from gaitsub.settings import read_toml
 from gaitsub.walks.spans import Spans
-from gaitsub.walks.table import Walks
+from gaitsub.walks.table import Walks, printable
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("protocols").glob("*.toml"))}
 
-Selector = dict[str, str | int | list[str | int]]  # every column must have one of its values
-Selectors = Selector | list[Selector]  # alternatives: the first whose columns the data has
+# The probe sets that `random` and `first_samples` make.
+REST = "rest"
+SAME_WALK_SET = "same-walk"
+
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class RandomSplits(msgspec.Struct, forbid_unknown_fields=True):
+    """Divide each subject's gallery walks at random, `splits` times. `split` is the one in hand."""
+
     splits: Positive
     gallery_share: Annotated[float, msgspec.Meta(gt=0, lt=1)]
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
@@ -29,6 +34,8 @@ class RandomSplits(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Protocol(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """The keys of a protocol's TOML file, which docs/protocols.md explains."""
+
     gallery: Selectors
     probes: dict[str, Selectors] = {}
     train: Selectors | None = None
@@ -42,16 +49,24 @@ class Protocol(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     def plain(self) -> dict[str, Any]:
         return msgspec.to_builtins(self)
 
+    def seeded(self, seed: int | None) -> "Protocol":
+        """With its random splits, if it has any, drawn from this seed."""
+        if seed is None or not self.random:
+            return self
+        return replace(self, random=replace(self.random, seed=seed))
+
     def repeats(self) -> list["Protocol"]:
         """Itself, once for each random split."""
         if not self.random:
             return [self]
-        splits = [msgspec.structs.replace(self.random, split=n + 1) for n in range(self.random.splits)]
-        return [msgspec.structs.replace(self, random=each) for each in splits]
+        numbers = range(1, self.random.splits + 1)
+        return [replace(self, random=replace(self.random, split=number)) for number in numbers]
 
 
 @dataclass
 class Split:
+    """The walks that a protocol chose from one table of walks."""
+
     train: Spans
     gallery: Spans
     probes: dict[str, Spans]
@@ -63,43 +78,32 @@ def load_protocol(name: str) -> Protocol:
     own = name not in SHIPPED and (name.lower().endswith(".toml") or Path(name).is_file())
     path = Path(name) if own else choose(SHIPPED, name, "protocol")
     protocol = read_toml(path, Protocol)
-    return msgspec.structs.replace(protocol, name=protocol.name or path.stem)
+    _refuse_idle_keys(protocol, path)
+    return replace(protocol, name=protocol.name or printable(path.stem))
+
+
+def _refuse_idle_keys(protocol: Protocol, path: Path) -> None:
+    made = {REST: protocol.random, SAME_WALK_SET: protocol.first_samples}
+    made_sets = [name for name, key in made.items() if key]
+    for name in made_sets:
+        if name in protocol.probes:
+            raise DataError(f"{path}: the protocol makes the probe set '{name}' itself; rename yours")
+    countable = ["gallery", "views", *protocol.probes, *made_sets]
+    for name in protocol.sizes:
+        if name not in countable:
+            raise DataError(f"{path}: sizes.{name} counts nothing; choose from: {', '.join(countable)}")
+    if protocol.random and protocol.random.split != 1:
+        raise DataError(f"{path}: random.split is not a key; choose one split with `train --split`")
 
 
 def protocol_of_sets(sets: list[str]) -> Protocol:
     """The protocol that a `set` column spells out."""
     names = {name.casefold(): name for name in sets if name}
-    probes: dict[str, Selectors]
-    probes = {name: {"set": name} for key, name in names.items() if key not in ("gallery", "train")}
-    return Protocol({"set": "gallery"}, probes, {"set": "train"} if "train" in names else None, "manifest")
-
-
-def select(selectors: Selectors, labels: dict[str, np.ndarray]) -> np.ndarray:
-    """Which walks a selector picks."""
-    alternatives = selectors if isinstance(selectors, list) else [selectors]
-    for selector in alternatives:
-        if all(column.casefold() in labels for column in selector):
-            chosen = np.ones(len(labels["path"]), bool)
-            for column, wanted in selector.items():
-                values, places = np.unique(labels[column.casefold()], return_inverse=True)
-                patterns = wanted if isinstance(wanted, list) else [wanted]
-                chosen &= np.array([any(_matches(v, each) for each in patterns) for v in values])[places]
-            return chosen
-    missing = {column for selector in alternatives for column in selector} - set(labels)
-    raise DataError(
-        f"it selects on {', '.join(sorted(missing))}, but the walks have only {', '.join(labels)}"
-    )
-
-
-def _matches(value: str, pattern: str | int) -> bool:
-    """Text in any letter case with * as a wildcard, a whole number, or a range such as 001..074."""
-    if isinstance(pattern, int):
-        return value.isdecimal() and int(value) == pattern
-    if bounds := re.fullmatch(r"(\d+)\.\.(\d+)(?:/([1-9]\d*))?", pattern):
-        return value.isdecimal() and int(value) in range(
-            int(bounds[1]), int(bounds[2]) + 1, int(bounds[3] or 1)
-        )
-    return bool(re.fullmatch(".*".join(map(re.escape, pattern.casefold().split("*"))), value.casefold()))
+    probes: dict[str, Selectors] = {
+        name: {"set": name} for key, name in names.items() if key not in ("gallery", "train")
+    }
+    train: Selectors | None = {"set": "train"} if "train" in names else None
+    return Protocol(gallery={"set": "gallery"}, probes=probes, train=train, name="manifest")
 
 
 def split_walks(protocol: Protocol, walks: Walks, needs: Sequence[str] = ()) -> Split:
@@ -111,9 +115,11 @@ def split_walks(protocol: Protocol, walks: Walks, needs: Sequence[str] = ()) -> 
             "gallery": len(split.gallery.walks),
             "probe": len(split.probes),
         }
-        if empty := [name for name in needs if not sizes[name]]:
+        empty = [role for role in needs if not sizes[role]]
+        if empty:
             raise DataError(
-                f"it selects no {' or '.join(empty)} walks; check the labels, or give another --protocol"
+                f"it selects no {' or '.join(empty)} walks: {_why_empty(empty[0], protocol, walks)}; "
+                "check the labels, or give another --protocol"
             )
         _check(split, protocol, walks)
     except DataError as error:
@@ -121,29 +127,49 @@ def split_walks(protocol: Protocol, walks: Walks, needs: Sequence[str] = ()) -> 
     return split
 
 
+def _why_empty(role: str, protocol: Protocol, walks: Walks) -> str:
+    if role == "training" and protocol.train is not None:
+        return why_none(protocol.train, walks.labels)
+    if role != "probe":
+        return why_none(protocol.gallery, walks.labels)
+    if protocol.probes:
+        name, selectors = next(iter(protocol.probes.items()))
+        return f"for probe set {name} {why_none(selectors, walks.labels)}"
+    if protocol.random or protocol.first_samples:
+        return "the gallery leaves nothing over"
+    return "it names no probe set"
+
+
 def _choose_walks(protocol: Protocol, walks: Walks) -> Split:
-    gallery = walks.spans(select(protocol.gallery, walks.labels))
-    probes = {name: walks.spans(select(each, walks.labels)) for name, each in protocol.probes.items()}
+    def chosen(selectors: Selectors) -> Spans:
+        return walks.spans(select(selectors, walks.labels))
+
+    gallery = chosen(protocol.gallery)
+    probes = {name: chosen(selectors) for name, selectors in protocol.probes.items()}
     if protocol.random:
         drawn = _draw(protocol.random, walks.subjects[gallery.walks])
-        gallery, probes["rest"] = gallery.where(drawn), gallery.where(~drawn)
+        probes[REST] = gallery.where(~drawn)
+        gallery = gallery.where(drawn)
     if protocol.first_samples:
-        first = np.minimum(gallery.counts, protocol.first_samples)
-        probes["same-walk"] = Spans(gallery.walks, gallery.starts + first, gallery.counts - first).usable()
-        gallery = gallery._replace(counts=first)
-    train = gallery if protocol.train is None else walks.spans(select(protocol.train, walks.labels))
+        kept = np.minimum(gallery.counts, protocol.first_samples)
+        probes[SAME_WALK_SET] = Spans(gallery.walks, gallery.starts + kept, gallery.counts - kept).usable()
+        gallery = gallery._replace(counts=kept)
+    train = gallery if protocol.train is None else chosen(protocol.train)
 
-    absent = [name for name, spans in probes.items() if not len(spans.walks)]
+    present = {name: spans for name, spans in probes.items() if len(spans.walks)}
+    absent = [name for name in probes if name not in present]
     notes = [f"skipped probe sets that the data lacks: {', '.join(absent)}"] if absent else []
-    return Split(train, gallery, {name: probes[name] for name in probes if name not in absent}, notes)
+    return Split(train, gallery, present, notes)
 
 
 def _draw(random: RandomSplits, subjects: np.ndarray) -> np.ndarray:
-    """The same share of each subject's walks."""
-    generator, drawn = np.random.default_rng([random.seed, random.split]), np.zeros(len(subjects), bool)
+    """Which walks stay in the gallery: the same share of each subject's, and at least one."""
+    generator = np.random.default_rng([random.seed, random.split])
+    drawn = np.zeros(len(subjects), bool)
     for subject in np.unique(subjects):
         own = generator.permutation(np.flatnonzero(subjects == subject))
-        drawn[own[: max(1, round(random.gallery_share * len(own)))]] = True
+        count = max(1, round(random.gallery_share * len(own)))
+        drawn[own[:count]] = True
     return drawn
 
 
@@ -152,6 +178,8 @@ def _check(split: Split, protocol: Protocol, walks: Walks) -> None:
         raise DataError(f"views = '{protocol.views}' needs a view label on each walk")
     for role, known in (("gallery", split.gallery), ("training", split.train)):
         for name, probes in split.probes.items():
+            if name == SAME_WALK_SET and protocol.first_samples and known is split.gallery:
+                continue  # these share walks on purpose, but no samples
             both = np.intersect1d(walks.paths[known.walks], walks.paths[probes.walks])
-            if len(both) and not (name == "same-walk" and protocol.first_samples and known is split.gallery):
+            if len(both):
                 raise DataError(f"{both[0]} is both a {role} walk and in probe set {name}")

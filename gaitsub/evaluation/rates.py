@@ -1,131 +1,153 @@
-"""Correct classification rates (CCR) from trials, in per cent, in the shape of `evaluate --json`."""
+"""Correct classification rates (CCR) from trials, in per cent."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitsub.evaluation.statistics import interval, mean_rate
+from gaitsub.evaluation.summary import ByRank, OpenSet, ProbeSet, SampleRates, Subset, ViewTable, rank_key
 from gaitsub.evaluation.trials import Trials
 from gaitsub.evaluation.verification import detection_rates, verification_rates
 
 LONGEST_CMC = 200
 
 
-def summarise(trials: Trials, ranks: Sequence[int], across: bool) -> dict[str, Any]:
-    probes = {str(name): _probe_set(trials, name, ranks, across) for name in dict.fromkeys(trials.sets)}
-    scored = [each for each in probes.values() if each["trials"]]
-    keys = [f"rank{rank}" for rank in ranks]
+class Rates(NamedTuple):
+    """Each probe set's rates, and their means over the sets that have a mated probe."""
 
-    def mean(entries: list[dict[str, Any]], weights: list[int] | None = None) -> dict[str, float | None]:
-        return {
-            key: float(np.average([each[key] for each in entries], weights=weights)) if entries else None
-            for key in keys
-        }
+    probes: dict[str, ProbeSet]
+    mean: ByRank
+    weighted_mean: ByRank
+    sample_mean: ByRank
+    cmc: list[float]
 
-    return {
-        "probes": probes,
-        "mean": mean(scored),
-        "weighted_mean": mean(scored, [each["total"] for each in scored]),
-        "sample_mean": mean([each["samples"] for each in scored if each["samples"]["total"]]),
-        "cmc": np.mean([each["cmc"] for each in scored], 0).tolist(),
-        "open_set": _open_set(trials),
-    }
+
+def summarise(trials: Trials, ranks: Sequence[int], across: bool) -> Rates:
+    """A rank at which some trials could not miss has no figure: see `smallest_gallery`."""
+    probes = {name: _probe_set(trials, name, ranks, across) for name in trials.set_names()}
+    scored = [each for each in probes.values() if each.trials]
+    by_walk = [each.rates for each in scored]
+    by_sample = [each.samples.rates for each in scored if each.samples.total]
+    return Rates(
+        probes=probes,
+        mean=_mean(by_walk, ranks),
+        weighted_mean=_mean(by_walk, ranks, [each.total for each in scored]),
+        sample_mean=_mean(by_sample, ranks),
+        cmc=np.mean([each.cmc for each in scored], axis=0).tolist(),
+    )
+
+
+def smallest_gallery(trials: Trials, chosen: np.ndarray) -> float:
+    """The fewest subjects that a mated probe among the chosen (probes,) is matched against.
+
+    From this rank on, such a probe is a hit whatever the method does, unless a walk could not be used.
+    """
+    met = trials.held[chosen & trials.mated].any(axis=0)
+    sizes = trials.candidates[met & (trials.candidates > 0)]
+    return min(sizes.tolist(), default=np.inf)
 
 
 def trial_weights(trials: Trials, name: str, across: bool) -> np.ndarray:
-    """Each trial's share of one probe set's rate. Across views, every pair of views counts equally."""
-    weights = (trials.held & (trials.mated & (trials.sets == name))[:, None]).astype(float)
-    for view in np.unique(trials.views) if across else ():
-        weights[trials.views == view] /= np.maximum(1, weights[trials.views == view].sum(0))
+    """Each trial's share (probes, galleries) of a set's rate. Across views, each pair counts equally."""
+    counted = trials.mated & (trials.sets == name)
+    weights = (trials.held & counted[:, None]).astype(float)
+    if across:
+        for view in np.unique(trials.views):
+            rows = trials.views == view
+            weights[rows] /= np.maximum(1, weights[rows].sum(axis=0))
     return weights / (weights.sum() or 1)
 
 
-def _rate(ranks: np.ndarray, weights: np.ndarray, rank: int) -> float | None:
-    if not weights.any():
-        return None
+def _mean(sets: list[ByRank], ranks: Sequence[int], weights: list[float] | None = None) -> ByRank:
+    means: ByRank = {}
+    for key in map(rank_key, ranks):
+        rates = [each[key] for each in sets]
+        known = bool(rates) and None not in rates
+        means[key] = float(np.average(np.array(rates), weights=weights)) if known else None
+    return means
+
+
+def _rate(ranks: np.ndarray, weights: np.ndarray, rank: int) -> float:
     weights = weights / weights.max()  # equal weights become ones, so the rate is exactly hits over total
     return float(100 * weights[ranks <= rank].sum() / weights.sum())
 
 
-def _probe_set(trials: Trials, name: str, ranks: Sequence[int], across: bool) -> dict[str, Any]:
-    members, weights = trials.sets == name, trial_weights(trials, name, across)
-    mated, held = members & trials.mated, weights > 0
-    found, shares = trials.ranks[held], weights[held]
-    samples = trials.sample_ranks[held.repeat(trials.probes.counts, 0)]
-    longest = min(len(trials.subjects), LONGEST_CMC)
-    summary = {
-        "total": int(mated.sum()),
-        "unmated": int(np.sum(members & ~trials.mated)),
-        "failed": int(np.sum(mated & (trials.probes.counts == 0))),
-        **{f"rank{rank}": _rate(found, shares, rank) for rank in ranks},
-        "trials": len(found),
-        "hits": {f"rank{rank}": int(np.sum(found <= rank)) for rank in ranks},
-        "samples": {
-            "total": int(trials.probes.counts[mated].sum()),
-            **{f"rank{rank}": _rate(samples, np.ones(len(samples)), rank) for rank in ranks},
-        },
-        "cmc": [_rate(found, shares, rank) for rank in range(1, longest + 1)] if len(found) else [],
-    }
-    return (summary | {"views": _view_table(trials, weights)}) if across else summary
+def _probe_set(trials: Trials, name: str, ranks: Sequence[int], across: bool) -> ProbeSet:
+    members = trials.sets == name
+    mated = members & trials.mated
+    weights = trial_weights(trials, name, across)
+    counted = weights > 0
+    walk_ranks = trials.ranks[counted]
+    shares = weights[counted]
+    sample_ranks = trials.sample_ranks[counted.repeat(trials.probes.counts, axis=0)]
+    can_miss = [rank for rank in ranks if rank < smallest_gallery(trials, members)]
+    no_figures = dict.fromkeys(map(rank_key, ranks))
+
+    def rates(found: np.ndarray, weights: np.ndarray) -> ByRank:
+        if not len(found):
+            return dict(no_figures)
+        return no_figures | {rank_key(rank): _rate(found, weights, rank) for rank in can_miss}
+
+    cmc_length = min(len(trials.subjects), LONGEST_CMC) if len(walk_ranks) else 0
+    return ProbeSet(
+        total=int(mated.sum()),
+        unmated=int(np.sum(members & ~trials.mated)),
+        failed=int(np.sum(mated & (trials.probes.counts == 0))),
+        rates=rates(walk_ranks, shares),
+        trials=len(walk_ranks),
+        hits=no_figures | {rank_key(rank): int(np.sum(walk_ranks <= rank)) for rank in can_miss},
+        samples=SampleRates(
+            total=int(trials.probes.counts[mated].sum()),
+            rates=rates(sample_ranks, np.ones(len(sample_ranks))),
+        ),
+        cmc=[_rate(walk_ranks, shares, rank) for rank in range(1, cmc_length + 1)],
+        views=_view_table(trials, weights) if across else None,
+    )
 
 
-def _view_table(trials: Trials, weights: np.ndarray) -> dict[str, Any]:
-    """Rank-1 with a row for each probe view and a column for each gallery view."""
-    views = np.unique(trials.views)
-    table = [
-        [_rate(*pair, 1) for pair in zip(trials.ranks[rows].T, weights[rows].T, strict=True)]
-        for rows in views[:, None] == trials.views
-    ]
-    return {"probe": views.tolist(), "gallery": trials.galleries.tolist(), "rank1": table}
+def _view_table(trials: Trials, weights: np.ndarray) -> ViewTable:
+    def rank1(view: str, gallery: int) -> float | None:
+        rows = trials.views == view
+        if not weights[rows, gallery].any() or trials.candidates[gallery] == 1:
+            return None
+        return _rate(trials.ranks[rows, gallery], weights[rows, gallery], 1)
+
+    views = np.unique(trials.views).tolist()
+    table = [[rank1(view, gallery) for gallery in range(len(trials.galleries))] for view in views]
+    return ViewTable(views, trials.galleries.tolist(), table)
 
 
-def _open_set(trials: Trials) -> dict[str, Any]:
+def open_set_rates(trials: Trials) -> OpenSet:
     best = trials.scores[..., 0]
-    mated = np.where(trials.ranks == 1, best, -np.inf)[trials.held & trials.mated[:, None]]
+    identified = np.where(trials.ranks == 1, best, -np.inf)
+    mated = identified[trials.held & trials.mated[:, None]]
     unmated = best[trials.held & ~trials.mated[:, None] & np.isfinite(best)]
-    detection = {"unmated": len(unmated), "detection_rate": detection_rates(mated, unmated)}
-    return verification_rates(trials.histograms) | detection
+    equal_error, verification = verification_rates(trials.histograms)
+    return OpenSet(equal_error, verification, len(unmated), detection_rates(mated, unmated))
 
 
 def subject_tally(
-    trials: Trials, subjects: np.ndarray, across: bool, chosen: np.ndarray | bool = True
+    trials: Trials, subjects: np.ndarray, across: bool, chosen: np.ndarray | None = None
 ) -> np.ndarray:
-    """Rank-1 hits and weights (2, subjects, probe sets) of the chosen probes."""
-    codes, columns = np.unique(subjects, return_inverse=True)[1], []
-    for name in dict.fromkeys(trials.sets):
-        weights = trial_weights(trials, name, across) * np.reshape(chosen, (-1, 1))
-        columns.append([np.bincount(codes, each.sum(1)) for each in (weights * (trials.ranks == 1), weights)])
-    tally = np.moveaxis(np.array(columns), 0, -1)
-    return tally[:, tally[1].any(1)]
+    """Rank-1 hits and weights (2, subjects, probe sets), of all probes or of the chosen (probes,)."""
+    names, codes = np.unique(subjects, return_inverse=True)
+    hits = np.zeros((len(names), len(trials.set_names())))
+    totals = np.zeros_like(hits)
+    for column, name in enumerate(trials.set_names()):
+        weights = trial_weights(trials, name, across)
+        if chosen is not None:
+            weights[~chosen] = 0
+        hits[:, column] = np.bincount(codes, np.where(trials.ranks == 1, weights, 0).sum(axis=1))
+        totals[:, column] = np.bincount(codes, weights.sum(axis=1))
+    scored = totals.any(axis=1)
+    return np.stack([hits[scored], totals[scored]])
 
 
-def subset_summary(tally: np.ndarray, names: Sequence[str]) -> dict[str, Any]:
-    """Rank-1 of some subjects' probes."""
-    hits, weights = tally.sum(1)
-    return {
-        "subjects": tally.shape[1],
-        "rank1": float(mean_rate(tally.sum(1))),
-        "interval": interval(tally),
-        "probes": {
-            name: float(100 * h / w) if w else None for name, h, w in zip(names, hits, weights, strict=True)
-        },
+def subset_rates(tally: np.ndarray, set_names: Sequence[str]) -> Subset:
+    summed = tally.sum(axis=1)
+    by_set = {
+        name: float(100 * hits / weight) if weight else None
+        for name, hits, weight in zip(set_names, *summed, strict=True)
     }
-
-
-def average_splits(results: list[dict[str, Any]]) -> dict[str, Any]:
-    """One result from those of several random splits: mean rates, and the deviation between splits."""
-
-    def average(values: list[Any]) -> Any:
-        if isinstance(values[0], dict):
-            return {key: average([each[key] for each in values]) for key in values[0]}
-        if all(each == values[0] for each in values) or None in values:
-            return values[0]
-        return np.mean(values, 0).tolist() if np.asarray(values[0]).dtype.kind in "if" else values[0]
-
-    rates = {key: [each["mean"][key] for each in results] for key in results[0]["mean"]}
-    deviation = {key: float(np.std(values, ddof=1)) for key, values in rates.items()}
-    return average(results) | {
-        "split": None,
-        "splits": {"count": len(results), **rates, "deviation": deviation},
-    }
+    return Subset(tally.shape[1], float(mean_rate(summed)), interval(tally), by_set)

@@ -1,18 +1,20 @@
 """Verification and open-set figures, from z-normalised scores counted in fine histograms."""
 
-from typing import Any
-
 import numpy as np
 
-LOWEST, STEP, BINS = -8.0, 0.002, 16_000
-IMPOSTOR = 0
+# The bins cover z-scores from -8 to 24. Bin 0 is kept for probes that could not be scored.
+LOWEST = -8.0
+STEP = 0.002
+BINS = 16_000
+IMPOSTOR = 0  # the rows of a pair of histograms
 GENUINE = 1
 FALSE_ALARMS = (1, 10)  # per cent
+ROUNDING = 1e-9
 
 
 def z_normalise(distances: np.ndarray) -> np.ndarray:
-    """The Gait Challenge's normalisation: each probe's scores by their own mean and deviation."""
-    scores = distances.mean(1, keepdims=True) - distances
+    """The Gait Challenge's normalisation: each row of (probes, subjects) by its own mean and deviation."""
+    scores = distances.mean(axis=1, keepdims=True) - distances
     deviation = np.sqrt(np.einsum("ij,ij->i", scores, scores) / scores.shape[1])
     return np.divide(scores, np.maximum(deviation, 1e-30)[:, None], out=scores)
 
@@ -20,23 +22,29 @@ def z_normalise(distances: np.ndarray) -> np.ndarray:
 def histograms(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Counts (2, BINS) of impostor and genuine scores. `truth` is each row's genuine column, or -1."""
     bins = np.clip((scores - LOWEST) * (1 / STEP), 1, BINS - 1).astype(np.intp)
-    genuine = np.bincount(bins[truth >= 0, truth[truth >= 0]], minlength=BINS)
-    return np.stack([np.bincount(bins.ravel("K"), minlength=BINS) - genuine, genuine])
+    mated = truth >= 0
+    genuine = np.bincount(bins[mated, truth[mated]], minlength=BINS)
+    everyone = np.bincount(bins.ravel("K"), minlength=BINS)
+    return np.stack([everyone - genuine, genuine])
 
 
 def error_curves(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False alarms and misses in per cent, as the threshold rises past each bin."""
-    impostors, genuine = np.cumsum(counts, 1) / np.maximum(1, counts.sum(1, keepdims=True))
-    return 100 * (1 - impostors), 100 * genuine
+    rejected = np.cumsum(counts, axis=1) / np.maximum(1, counts.sum(axis=1, keepdims=True))
+    return 100 * (1 - rejected[IMPOSTOR]), 100 * rejected[GENUINE]
 
 
-def verification_rates(counts: np.ndarray) -> dict[str, Any]:
-    if not counts[0].any():
-        return {"eer": None, "verification_rate": None}
+def verification_rates(counts: np.ndarray) -> tuple[float | None, dict[str, float] | None]:
+    """The equal error rate, and the verification rate at each of FALSE_ALARMS. None without impostors."""
+    if not counts[IMPOSTOR].any():
+        return None, None
     alarms, misses = error_curves(counts)
-    equal = np.interp(0, misses - alarms, (misses + alarms) / 2)
-    rates = {str(level): float(100 - misses[np.argmax(alarms <= level + 1e-9)]) for level in FALSE_ALARMS}
-    return {"eer": float(equal), "verification_rate": rates}
+    equal_error = np.interp(0, misses - alarms, (misses + alarms) / 2)
+    rates = {}
+    for level in FALSE_ALARMS:
+        lowest_threshold = np.argmax(alarms <= level + ROUNDING)
+        rates[str(level)] = float(100 - misses[lowest_threshold])
+    return float(equal_error), rates
 
 
 def detection_rates(mated: np.ndarray, unmated: np.ndarray) -> dict[str, float] | None:
@@ -46,8 +54,9 @@ def detection_rates(mated: np.ndarray, unmated: np.ndarray) -> dict[str, float] 
     """
     if not len(unmated):
         return None
-    ordered = np.sort(unmated)[::-1]
-    return {
-        str(level): float(100 * np.mean(mated > ordered[len(ordered) * level // 100]))
-        for level in FALSE_ALARMS
-    }
+    descending = np.sort(unmated)[::-1]
+    rates = {}
+    for level in FALSE_ALARMS:
+        threshold = descending[len(descending) * level // 100]
+        rates[str(level)] = float(100 * np.mean(mated > threshold))
+    return rates

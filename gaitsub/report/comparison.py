@@ -1,80 +1,111 @@
 """The table of `compare`, in the papers' shape: methods down, probe sets across."""
 
-from typing import Any
+from collections.abc import Iterator
 
-from gaitsub.report.tables import Table, caveats, csv_text, heading, rank_name, span
+from gaitsub.evaluation.compared import Compared
+from gaitsub.evaluation.published import Published
+from gaitsub.evaluation.summary import Summary
+from gaitsub.report.result import caveats, curve_header, curve_row, heading, rank_name, shown_ranks, span
+from gaitsub.report.tables import Cell, Table, csv_text
 
-Comparison = dict[str, Any]
+SMALLEST_P = 0.001  # the test's resamplings cannot show less
 
 
-def _first(comparison: Comparison) -> dict[str, Any]:
-    return next(iter(comparison["methods"].values()))
-
-
-def _rates(result: dict[str, Any], key: str) -> list[float | None]:
-    return [
-        *(each[key] for each in result["probes"].values()),
-        result["mean"][key],
-        result["weighted_mean"][key],
+def comparison_tables(comparison: Compared) -> list[Table]:
+    keys = shown_ranks(comparison.first)
+    tables = [_rank_table(comparison, key) for key in keys]
+    curve_rows: list[list[Cell]] = [
+        [label, *curve_row(point, keys)]
+        for label, result in comparison.methods.items()
+        for point in result.curve or []
     ]
-
-
-def _published(comparison: Comparison, key: str) -> list[tuple[dict[str, Any], list[float | None]]]:
-    rows = []
-    for entry in comparison["published"]:
-        rates = entry.get(key, [None] * len(_first(comparison)["probes"]))
-        rates = [*rates, *(entry.get(mean, {}).get(key) for mean in ("mean", "weighted_mean"))]
-        if any(rate is not None for rate in rates):
-            rows.append((entry, [None if rate is None else float(rate) for rate in rates]))
-    return rows
-
-
-def _sources(comparison: Comparison) -> list[str]:
-    return list(dict.fromkeys(entry["source"] for entry in comparison["published"]))
-
-
-def comparison_tables(comparison: Comparison) -> list[Table]:
-    first, tables = _first(comparison), []
-    for key in first["mean"]:
-        extras = ["deviation"] * ("splits" in first) + ["95% interval", "p", "train s"] * (key == "rank1")
-        rows = []
-        for label, result in comparison["methods"].items():
-            extra = {
-                "deviation": result.get("splits", {}).get("deviation", {}).get(key),
-                "95% interval": span(result["interval"]),
-                "p": "best" if result["p_value"] is None else f"{max(result['p_value'], 0.001):.3f}",
-                "train s": f"{result['train_seconds']:.2f}",
-            }
-            rows.append([label, *_rates(result, key), *(extra[name] for name in extras)])
-        for entry, rates in _published(comparison, key):
-            mark = 1 + _sources(comparison).index(entry["source"])
-            rows.append([f"{entry['method']} (published, {mark})", *rates, *[""] * len(extras)])
-        title = heading(first, f"{rank_name(key).capitalize()} CCR, %,")
-        tables.append(Table(title, ["method", *first["probes"], "mean", "weighted", *extras], rows))
+    if curve_rows:
+        title = heading(comparison.first, "Mean CCR against the number of features")
+        tables.append(Table(title, ["method", *curve_header(keys)], curve_rows))
     return tables
 
 
-def comparison_notes(comparison: Comparison) -> list[str]:
+def _rank_table(comparison: Compared, key: str) -> Table:
+    first = comparison.first
+    extras = {label: _extra_columns(comparison, label, key) for label in comparison.methods}
+    extra_names = list(extras[comparison.best])
+    rows: list[list[Cell]] = [
+        [label, *_rates(result, key), *extras[label].values()] for label, result in comparison.methods.items()
+    ]
+    for entry, rates in _published(comparison, key):
+        mark = 1 + _sources(comparison).index(entry.source)
+        rows.append([f"{entry.method} (published, {mark})", *rates, *[""] * len(extra_names)])
+    title = heading(first, f"{rank_name(key).capitalize()} CCR, %,")
+    return Table(title, ["method", *first.probes, "mean", "weighted", *extra_names], rows)
+
+
+def _extra_columns(comparison: Compared, label: str, key: str) -> dict[str, Cell]:
+    result = comparison.methods[label]
+    columns: dict[str, Cell] = {}
+    if result.splits:
+        columns["deviation"] = result.splits.deviation[key]
+    if key == "rank1":
+        p_value = comparison.p_values[label]
+        seconds = result.record.train_seconds
+        columns["95% interval"] = span(result.interval)
+        columns["p"] = "best" if p_value is None else f"{max(p_value, SMALLEST_P):.3f}"
+        columns["train s"] = None if seconds is None else f"{seconds:.2f}"
+    return columns
+
+
+def _rates(result: Summary, key: str) -> list[Cell]:
     return [
-        "The interval is of the mean, by resampling subjects; p is a paired test against the best.",
-        *(f"published, {mark}: {source}" for mark, source in enumerate(_sources(comparison), 1)),
-        *(f"skipped {label}: {cause}" for label, cause in comparison["skipped"].items()),
-        *(f"note: {note}" for note in _first(comparison)["notes"]),
+        *(probes.rates[key] for probes in result.probes.values()),
+        result.mean[key],
+        result.weighted_mean[key],
     ]
 
 
-def comparison_csv(comparison: Comparison) -> str:
-    """One unrounded row for each method and rank."""
-    first, rows = _first(comparison), []
-    origin = "; ".join(["measured", *caveats(first)])
-    for key in first["mean"]:
-        rank = int(key.removeprefix("rank"))
-        for label, result in comparison["methods"].items():
-            tests = [*result["interval"], result["p_value"]] if rank == 1 else [None] * 3
-            rows.append([label, origin, rank, *_rates(result, key), *tests, result["train_seconds"]])
-        rows += [
-            [entry["method"], f"published: {entry['source']}", rank, *rates, *[None] * 4]
-            for entry, rates in _published(comparison, key)
+def _published(comparison: Compared, key: str) -> Iterator[tuple[Published, list[Cell]]]:
+    """Each entry that has a figure at this rank, with its rates in the order of `_rates`."""
+    for entry in comparison.published:
+        by_set = {"rank1": entry.rank1, "rank5": entry.rank5}.get(key)
+        rates = [
+            *(by_set or [None] * len(comparison.first.probes)),
+            entry.mean.get(key),
+            entry.weighted_mean.get(key),
         ]
+        if any(rate is not None for rate in rates):
+            yield entry, [None if rate is None else float(rate) for rate in rates]
+
+
+def _sources(comparison: Compared) -> list[str]:
+    return list(dict.fromkeys(entry.source for entry in comparison.published))
+
+
+def comparison_notes(comparison: Compared) -> list[str]:
+    notes = ["The interval is of the mean, with subjects as the unit; p is a paired test against the best."]
+    notes += [f"published, {mark}: {source}" for mark, source in enumerate(_sources(comparison), 1)]
+    notes += [f"skipped {label}: {cause}" for label, cause in comparison.skipped.items()]
+
+    labels_by_note: dict[str, list[str]] = {}
+    for label, result in comparison.methods.items():
+        for note in result.notes:
+            labels_by_note.setdefault(note, []).append(label)
+    for note, labels in labels_by_note.items():
+        of_all = len(labels) == len(comparison.methods)
+        notes.append(f"note: {note}" if of_all else f"note on {', '.join(labels)}: {note}")
+    return notes
+
+
+def comparison_csv(comparison: Compared) -> str:
+    """One unrounded row for each method and rank."""
+    first = comparison.first
+    origin = "; ".join(["measured", *caveats(first)])
+    rows: list[list[Cell]] = []
+    for key in shown_ranks(first):
+        rank = int(key.removeprefix("rank"))
+        for label, result in comparison.methods.items():
+            tests: list[Cell] = [None, None, None]
+            if rank == 1 and result.interval:
+                tests = [*result.interval, comparison.p_values[label]]
+            rows.append([label, origin, rank, *_rates(result, key), *tests, result.record.train_seconds])
+        for entry, rates in _published(comparison, key):
+            rows.append([entry.method, f"published: {entry.source}", rank, *rates, None, None, None, None])
     tail = ["mean", "weighted_mean", "interval_low", "interval_high", "p_value", "train_seconds"]
-    return csv_text(["method", "origin", "rank", *first["probes"], *tail], rows)
+    return csv_text(["method", "origin", "rank", *first.probes, *tail], rows)

@@ -37,10 +37,12 @@ def picture(axes: Axes, image: np.ndarray, title: str = "") -> None:
 
 
 def figure_bytes(figure: Figure, form: str, creator: str) -> bytes:
-    metadata = {"png": {"Software": creator}, "svg": {"Creator": creator, "Date": None}}.get(
-        form, {"Creator": creator, "CreationDate": None}
-    )
+    metadata: dict[str, dict[str, str | None]] = {
+        "png": {"Software": creator},
+        "svg": {"Creator": creator, "Date": None},
+        "pdf": {"Creator": creator, "CreationDate": None},
+    }
     content = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the font lacks some scripts that names may use
-        figure.savefig(content, format=form, dpi=130, metadata=metadata)
+        figure.savefig(content, format=form, dpi=130, metadata=metadata[form])
     return content.getvalue()

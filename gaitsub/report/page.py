@@ -10,9 +10,12 @@ import numpy as np
 from PIL import Image
 
 from gaitsub.report.tables import cell
+from gaitsub.walks.table import printable
 
 
 class Face(NamedTuple):
+    """One of the three walks that show a mistake, with its average silhouette if that is at hand."""
+
     role: str
     subject: str
     path: str
@@ -32,6 +35,5 @@ def _silhouette_url(average: np.ndarray) -> str:
 def render_page(**content: Any) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters.update(cell=cell, png=data_url, silhouette=_silhouette_url)
-    return environment.from_string(Path(__file__).with_name("page.html.jinja").read_text("utf-8")).render(
-        content
-    )
+    template = Path(__file__).with_name("page.html.jinja").read_text("utf-8")
+    return printable(environment.from_string(template).render(content))

@@ -1,59 +1,23 @@
-"""Pictures of what the tool saw (walks) and learnt (projections)."""
+"""Pictures of what a method learnt: its projections and its features."""
 
-from typing import NamedTuple
+from math import ceil
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from skimage.util import montage
 
-from gaitsub.report.figures import new_figure, picture
+from gaitsub.report.figures import new_figure
 
 MODES = ("height", "width", "time")
-SHOWN = 8
-
-
-class SeenWalk(NamedTuple):
-    title: str
-    samples: np.ndarray
-    aligned: np.ndarray | None = None  # ready-made samples have no frames, signal or cuts
-    signal: np.ndarray = np.zeros(0)
-    cuts: np.ndarray = np.zeros(0)
+SHOWN_AXES = 4
+SHOWN_INPUTS = 256
+MOST_COLUMNS = 4
+MOST_MARKERS = 40
 
 
 def average_of(samples: np.ndarray) -> np.ndarray:
-    return samples.mean((0, 3) if samples.ndim == 4 else 0)
-
-
-def _strip(images: np.ndarray) -> np.ndarray:
-    return montage(images.astype(float), fill=0.25, grid_shape=(1, len(images)), padding_width=1)
-
-
-def walks_figure(walks: list[SeenWalk]) -> Figure:
-    framed = walks[0].aligned is not None
-    figure = new_figure(15 if framed else 7.5, 1.75 * len(walks))
-    for walk, row in zip(walks, figure.subfigures(len(walks), squeeze=False)[:, 0], strict=True):
-        row.suptitle(walk.title, x=0.005, ha="left", weight="bold")
-        panels = row.subplots(
-            1, 4 if framed else 2, width_ratios=[SHOWN, 6, SHOWN, 1.2][0 if framed else 2 :]
-        )
-        if walk.aligned is not None:
-            picture(panels[0], _strip(walk.aligned), "aligned frames, first to last")
-            panels[1].plot(walk.signal, linewidth=1)
-            panels[1].vlines(walk.cuts, walk.signal.min(), walk.signal.max(), "tab:red", linewidth=1)
-            panels[1].set(title="lower-half foreground by frame, and the cuts", yticks=[])
-        if walk.samples.ndim == 4:
-            middle = walk.samples[len(walk.samples) // 2]
-            frames = np.linspace(0, middle.shape[2] - 1, SHOWN).round().astype(int)
-            picture(
-                panels[-2],
-                _strip(np.moveaxis(middle, 2, 0)[frames]),
-                f"one half cycle of {len(walk.samples)}",
-            )
-        else:
-            picture(panels[-2], _strip(walk.samples[:SHOWN]), "cycle averages")
-        picture(panels[-1], average_of(walk.samples), "average")
-    return figure
+    """One image from averages (n, height, width) or half cycles (n, height, width, frames)."""
+    return samples.mean(axis=(0, *range(3, samples.ndim)))
 
 
 def _weights(axes: Axes, matrix: np.ndarray, title: str) -> None:
@@ -64,47 +28,64 @@ def _weights(axes: Axes, matrix: np.ndarray, title: str) -> None:
     axes.locator_params(integer=True)
 
 
+def _matrix(key: str, array: np.ndarray, shape: tuple[int, ...]) -> tuple[str, np.ndarray] | None:
+    """The title and picture of a learnt array, for the kinds that are drawn as matrices."""
+    height, width = shape[:2]
+    match key.split("/"):
+        case [stage, "projections", number, *_] if number.isdecimal():
+            mode = int(number)
+            is_of_samples = mode < len(shape) and len(array) == shape[mode]
+            label = MODES[mode] if is_of_samples else f"mode {mode + 1}"
+            return f"{stage}: {label} (down) by vector", array.reshape(len(array), -1)
+        case [stage, "axes", *_] if array.ndim == 2 and len(array) == height * width:
+            images = array.T[:SHOWN_AXES].reshape(-1, height, width)
+            return f"{stage}: first axes", np.hstack(list(images))
+        case [stage, "axes"] if array.ndim == 2:
+            return f"{stage}: input (down) by axis", array[:SHOWN_INPUTS]
+        case [_, "band_ratios", *_]:
+            return "mean scatter ratio: band (head to foot) by stream", array
+    return None
+
+
+def _history(key: str, array: np.ndarray) -> tuple[str, np.ndarray] | None:
+    """The title and lines (steps, lines) of a figure that a method kept while it trained."""
+    match key.split("/"):
+        case [stage, "scatter_ratios" | "objective" as kind, *_] if array.size and array.ndim:
+            return f"{stage}: {kind.replace('_', ' ')}", array.reshape(-1, array.shape[-1]).T
+    return None
+
+
 def model_figure(name: str, state: dict[str, np.ndarray], shape: tuple[int, ...]) -> Figure | None:
-    """Projections as matrices or as images, and any history. None if the method learns nothing."""
-    matrices, curves = {}, {}
-    for key, array in state.items():
-        stage, kind, mode = [*key.split("/"), "", ""][:3]
-        if kind == "projections":
-            label = (
-                MODES[int(mode)]
-                if len(array) in shape[int(mode) : int(mode) + 1]
-                else f"mode {int(mode) + 1}"
-            )
-            matrices[f"{stage}: {label} (down) by vector"] = array.reshape(len(array), -1)
-        elif kind == "axes" and array.ndim == 2 and len(array) == shape[0] * shape[1]:
-            matrices[f"{stage}: first axes"] = np.hstack(list(array.T[:4].reshape(-1, *shape[:2])))
-        elif kind == "axes" and not mode:
-            matrices[f"{stage}: input (down) by axis"] = array[:256]
-        elif kind == "band_ratios":
-            matrices["mean scatter ratio: band (head to foot) by stream"] = array
-        elif kind in ("scatter_ratios", "objective") and array.size:
-            curves[f"{stage}: {kind.replace('_', ' ')}"] = array.reshape(-1, array.shape[-1]).T
-    if not (count := len(matrices) + len(curves)):
+    """Projections as matrices or as images, and any history. None if there is nothing of those kinds."""
+    matrices = dict(filter(None, (_matrix(key, array, shape) for key, array in state.items())))
+    histories = dict(filter(None, (_history(key, array) for key, array in state.items())))
+    count = len(matrices) + len(histories)
+    if not count:
         return None
-    figure = new_figure(max(7, 3.1 * min(count, 4)), 3.3 * -(-count // 4))
+    columns = min(count, MOST_COLUMNS)
+    rows = ceil(count / columns)
+    figure = new_figure(max(7, 3.1 * columns), 3.3 * rows)
     figure.suptitle(name, weight="bold")
-    panels = (figure.add_subplot(-(-count // 4), min(count, 4), place + 1) for place in range(count))
+    panels = (figure.add_subplot(rows, columns, place + 1) for place in range(count))
     for title, matrix in matrices.items():
         _weights(next(panels), matrix, title)
-    for title, curve in curves.items():
+    for title, lines in histories.items():
         axes = next(panels)
-        axes.plot(np.arange(1, len(curve) + 1), curve, marker="." if len(curve) < 40 else "", linewidth=1)
+        marker = "." if len(lines) < MOST_MARKERS else ""
+        axes.plot(np.arange(1, len(lines) + 1), lines, marker=marker, linewidth=1)
         axes.set_title(title)
     return figure
 
 
 def features_figure(features: np.ndarray, subjects: np.ndarray) -> Figure:
-    """The first two features of some subjects' samples."""
+    """The first two of the features (samples, d), in a colour for each subject."""
     figure = new_figure()
     axes = figure.subplots()
-    for subject in dict.fromkeys(subjects):
-        own = features[subjects == subject]
-        axes.scatter(own[:, 0], own[:, min(1, own.shape[1] - 1)], s=9)
-    axes.legend(axes.collections, list(dict.fromkeys(subjects)), loc="center left", bbox_to_anchor=(1, 0.5))
+    names = list(dict.fromkeys(subjects))
+    second = min(1, features.shape[1] - 1)
+    for name in names:
+        own = features[subjects == name]
+        axes.scatter(own[:, 0], own[:, second], s=9)
+    axes.legend(axes.collections, names, loc="center left", bbox_to_anchor=(1, 0.5))
     axes.set(xlabel="feature 1", ylabel="feature 2")
     return figure

@@ -1,0 +1,76 @@
+"""Selectors, by which a protocol picks walks from their labels."""
+
+import re
+
+import numpy as np
+
+from gaitsub.errors import DataError
+
+Patterns = str | int | list[str | int]
+Selector = dict[str, Patterns]  # every label must match one of its patterns
+Selectors = Selector | list[Selector]  # alternatives: the first whose labels the data has
+
+SHOWN_VALUES = 5
+
+
+def select(selectors: Selectors, labels: dict[str, np.ndarray]) -> np.ndarray:
+    """Which walks are picked, (walks,)."""
+    chosen = np.ones(len(labels["path"]), bool)
+    for name, patterns in _applicable(selectors, labels).items():
+        chosen &= _matching(labels[name.casefold()], patterns)
+    return chosen
+
+
+def why_none(selectors: Selectors, labels: dict[str, np.ndarray]) -> str:
+    """What a selector that picks nothing wants, and what there is."""
+    selector = _applicable(selectors, labels)
+    for name, patterns in selector.items():
+        column = labels[name.casefold()]
+        if not _matching(column, patterns).any():
+            return f"it wants {name} {_either(patterns)}, and the walks have {_some(column)}"
+    wanted = " with ".join(f"{name} {_either(patterns)}" for name, patterns in selector.items())
+    return f"it wants {wanted}, and no walk has them together"
+
+
+def _applicable(selectors: Selectors, labels: dict[str, np.ndarray]) -> Selector:
+    alternatives = selectors if isinstance(selectors, list) else [selectors]
+    for selector in alternatives:
+        if all(name.casefold() in labels for name in selector):
+            return selector
+    missing = {name for selector in alternatives for name in selector if name.casefold() not in labels}
+    raise DataError(
+        f"it selects on {', '.join(sorted(missing))}, but the walks have only {', '.join(labels)}"
+    )
+
+
+def _listed(patterns: Patterns) -> list[str | int]:
+    return patterns if isinstance(patterns, list) else [patterns]
+
+
+def _matching(column: np.ndarray, patterns: Patterns) -> np.ndarray:
+    values, places = np.unique(column, return_inverse=True)
+    matched = [any(_matches(value, pattern) for pattern in _listed(patterns)) for value in values]
+    return np.array(matched, bool)[places]
+
+
+def _matches(value: str, pattern: str | int) -> bool:
+    """Text in any letter case with * as a wildcard, a whole number, or a range such as 001..074."""
+    if isinstance(pattern, int):
+        return value.isdecimal() and int(value) == pattern
+    bounds = re.fullmatch(r"(\d+)\.\.(\d+)(?:/([1-9]\d*))?", pattern)
+    if bounds:
+        first, last, step = map(int, bounds.groups(default="1"))
+        return value.isdecimal() and int(value) in range(first, last + 1, step)
+    literal_parts = map(re.escape, pattern.casefold().split("*"))
+    return bool(re.fullmatch(".*".join(literal_parts), value.casefold()))
+
+
+def _either(patterns: Patterns) -> str:
+    return " or ".join(map(str, _listed(patterns)))
+
+
+def _some(column: np.ndarray) -> str:
+    values = [value or "''" for value in np.unique(column).tolist()]
+    if len(values) > SHOWN_VALUES:
+        values = [*values[: SHOWN_VALUES - 2], "...", values[-1]]
+    return ", ".join(values)

@@ -1,0 +1,141 @@
+"""The tables and notes of one evaluation."""
+
+from collections.abc import Iterator
+
+from gaitsub.evaluation.summary import CurvePoint, Interval, Summary
+from gaitsub.report.tables import Cell, Table, cell, csv_text
+
+
+def caveats(result: Summary) -> list[str]:
+    """What a reader must know before trusting the figures. Every output carries these."""
+    applies = {
+        "SYNTHETIC walkers": result.synthetic,
+        "ADAPTED to the unlabelled probe sets": result.adapted,
+        "rates on the TRAINING set": result.on_training,
+        "SAME-WALK test samples": result.same_walk,
+    }
+    return [text for text in applies if applies[text]]
+
+
+def heading(result: Summary, topic: str) -> str:
+    text = f"{topic} on {result.protocol}"
+    if result.splits:
+        text += f", mean of {result.splits.count} splits"
+    elif result.split:
+        text += f", split {result.split} alone"
+    return text + "".join(f" [{caveat}]" for caveat in caveats(result))
+
+
+def rank_name(key: str) -> str:
+    return key.replace("rank", "rank-")
+
+
+def span(interval: Interval | None) -> str | None:
+    return None if interval is None else "{:.1f} to {:.1f}".format(*interval)
+
+
+def shown_ranks(result: Summary) -> list[str]:
+    """The keys of the ranks at which some probe set has a figure, or else of the first alone."""
+    keys = list(result.mean)
+    with_figures = [
+        key for key in keys if any(each.rates[key] is not None for each in result.probes.values())
+    ]
+    return with_figures or keys[:1]
+
+
+def result_tables(result: Summary) -> Iterator[Table]:
+    yield rates_table(result)
+    for name, probes in result.probes.items():
+        if probes.views:
+            title = f"{name}: rank-1 by probe view (down) and gallery view (across)"
+            pairs = zip(probes.views.probe, probes.views.rank1, strict=True)
+            yield Table(title, ["", *probes.views.gallery], [[view, *rates] for view, rates in pairs])
+    if result.curve:
+        keys = shown_ranks(result)
+        rows = [curve_row(point, keys) for point in result.curve]
+        yield Table("Mean CCR against the number of features", curve_header(keys), rows)
+
+
+def rates_table(result: Summary) -> Table:
+    keys = shown_ranks(result)
+    names = [rank_name(key) for key in keys]
+    header = ["probe", *names, "hits", *(f"sample {name}" for name in names), "failed", "unmated"]
+    rows: list[list[Cell]] = []
+    for name, probes in result.probes.items():
+        hits = probes.hits[keys[0]]
+        rows.append(
+            [
+                name,
+                *(probes.rates[key] for key in keys),
+                None if hits is None else f"{hits:.7g}/{probes.trials:.7g}",
+                *(probes.samples.rates[key] for key in keys),
+                f"{probes.failed:g}",
+                f"{probes.unmated:g}",
+            ]
+        )
+    means = [result.mean[key] for key in keys]
+    sample_means = [result.sample_mean[key] for key in keys]
+    rows.append(["mean", *means, "", *sample_means, "", ""])
+    weighted: list[Cell] = ["weighted mean", *(result.weighted_mean[key] for key in keys)]
+    rows.append(weighted + [""] * (len(header) - len(weighted)))
+    return Table(heading(result, result.method) + ": CCR, %", header, rows)
+
+
+def curve_header(keys: list[str]) -> list[str]:
+    return ["features", *map(rank_name, keys), *(f"sample {rank_name(key)}" for key in keys)]
+
+
+def curve_row(point: CurvePoint, keys: list[str]) -> list[Cell]:
+    return [point.features, *(point.mean[key] for key in keys), *(point.sample_mean[key] for key in keys)]
+
+
+def cmc_table(result: Summary) -> Table:
+    names = [name for name, probes in result.probes.items() if probes.cmc]
+    curves = [*(result.probes[name].cmc for name in names), result.cmc]
+    rows: list[list[Cell]] = [[rank, *rates] for rank, rates in enumerate(zip(*curves, strict=True), 1)]
+    return Table("Cumulative match characteristic", ["rank", *names, "mean"], rows)
+
+
+def result_notes(result: Summary) -> list[str]:
+    notes = []
+    if result.interval:
+        notes.append(f"95% interval of mean rank-1: {span(result.interval)}")
+    if result.splits:
+        deviations = [f"{rank_name(key)} {cell(result.splits.deviation[key])}" for key in shown_ranks(result)]
+        notes.append(f"deviation between splits: {', '.join(deviations)}")
+    for name, subset in result.subsets.items():
+        notes.append(
+            f"{name.replace('_', '-')} subjects ({subset.subjects:g}): "
+            f"mean rank-1 {subset.rank1:.1f}, interval {span(subset.interval)}"
+        )
+    open_set = result.open_set
+    if open_set.verification_rate:
+        rates = _at_false_alarms(open_set.verification_rate)
+        notes.append(f"verification: EER {cell(open_set.eer)}%; rate {rates}")
+    if open_set.detection_rate:
+        rates = _at_false_alarms(open_set.detection_rate)
+        notes.append(
+            f"open set ({open_set.unmated} unmated trials): detection and identification rate {rates}"
+        )
+    return notes + [f"note: {note}" for note in result.notes]
+
+
+def _at_false_alarms(rates: dict[str, float]) -> str:
+    return " and ".join(f"{rate:.1f}% at {level}%" for level, rate in rates.items()) + " false alarms"
+
+
+def result_csv(result: Summary) -> str:
+    """One unrounded row for each probe set and rank, and for their means."""
+    warnings = "; ".join(caveats(result))
+    rows: list[list[Cell]] = []
+    for key in shown_ranks(result):
+        rank = int(key.removeprefix("rank"))
+        figures: list[list[Cell]] = [
+            [name, probes.rates[key], probes.samples.rates[key], probes.hits[key], probes.trials]
+            for name, probes in result.probes.items()
+        ]
+        figures.append(["mean", result.mean[key], result.sample_mean[key], None, None])
+        figures.append(["weighted mean", result.weighted_mean[key], None, None, None])
+        rows += [[result.method, result.protocol, rank, *each, warnings] for each in figures]
+    header = ["method", "protocol", "rank", "probe_set", "rate", "sample_rate", "hits", "trials", "caveats"]
+    return csv_text(header, rows)
