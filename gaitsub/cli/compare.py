@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from gaitsub.cli import options
+from gaitsub.errors import UsageError
 
 
 @click.command("compare")
 @click.argument("source", type=options.PATH)
 @options.output("DIR", "Where the samples, each method's artifacts and comparison.json go.")
-@click.option("--methods", metavar="A,B,C", help="[default: all]")
+@click.option("--methods", metavar="A,B,C", help="Names, or FILE.py:Class.  [default: all]")
 @options.protocol
 @options.preprocessing
 @options.evaluation
@@ -21,21 +22,12 @@ from gaitsub.cli import options
     "--format",
     "style",
     type=click.Choice(["text", "csv", "json", "markdown", "latex"]),
-    default="text",
-    show_default=True,
+    help="[default: text]",
 )
 @options.as_json
 @options.scheduler
 @options.working
-def command(
-    source: Path,
-    output: Path,
-    methods: str | None,
-    style: str,
-    as_json: bool,
-    scheduler: str | None,
-    **given: Any,
-) -> None:
+def command(source: Path, style: str | None, as_json: bool, **given: Any) -> None:
     """Put many methods in one table.
 
     A second call reuses each result whose samples, protocol, settings and code are unchanged.
@@ -43,15 +35,16 @@ def command(
     \b
     gaitsub compare usf -o out --methods rumlda,sbda,mpca --format latex
     """
-    from gaitsub.report.comparison import comparison_csv, comparison_notes, comparison_tables
-    from gaitsub.report.tables import render
-    from gaitsub.steps.compare import compare
+    from gaitsub.pipeline.compare import compare
 
-    labels = tuple(name.strip() for name in methods.split(",")) if methods else None
-    comparison = compare(source, output, options.configuration(methods=labels, **given), scheduler)
-    if as_json or style == "json":
-        options.print_json(comparison)
-    elif style == "csv":
-        click.echo(comparison_csv(comparison), nl=False)
+    if as_json and style not in (None, "json"):
+        raise UsageError(f"--json and --format {style} ask for different outputs; give one of them")
+    comparison = compare(source, **given)
+    if style == "csv":
+        click.echo(comparison.to_csv(), nl=False)
+    elif style == "markdown":
+        click.echo(comparison.to_markdown())
+    elif style == "latex":
+        click.echo(comparison.to_latex())
     else:
-        click.echo(render(comparison_tables(comparison), comparison_notes(comparison), style))
+        options.print_object(comparison, as_json or style == "json")

@@ -20,37 +20,27 @@ from gaitsub.cli import options
     "[default: the model's]",
 )
 @click.option("--distance", metavar="NAME", help="l1, l2 or cosine.  [default: the model's]")
-@click.option("--cmc", is_flag=True, help="Also print the cumulative match characteristic.")
+@click.option("--cmc", is_flag=True, help="Also print the cumulative match characteristic, as --json does.")
 @click.option(
     "--scores", type=options.PATH, metavar="FILE.csv", help="Write each probe's ranked matches and scores."
 )
-@click.option(
-    "--top",
-    type=options.COUNT,
-    default=10,
-    show_default=True,
-    metavar="N",
-    help="Matches a probe in --scores.",
-)
+@click.option("--top", type=options.COUNT, metavar="N", help="Matches a probe in --scores.  [default: 10]")
 @options.config
 @options.as_json
 @options.working
-def command(path: Path, cmc: bool, scores: Path | None, top: int, as_json: bool, **given: Any) -> None:
+def command(path: Path, cmc: bool, as_json: bool, **given: Any) -> None:
     """Report classification and verification rates.
 
     \b
     gaitsub evaluate features.h5 --ranks 1,5,10 --curve
     gaitsub evaluate features.h5 --json --scores matches.csv
     """
-    from gaitsub.report.matches import HEADER, matches_csv
-    from gaitsub.report.tables import caveats
-    from gaitsub.steps.evaluate import evaluate
-    from gaitsub.store.atomic import write_signed
+    from gaitsub.pipeline.evaluate import evaluate
+    from gaitsub.report.result import cmc_table
+    from gaitsub.report.tables import render
 
-    config = options.configuration(**given)
-    done = evaluate(path, config.protocol, config.evaluate, top if scores else 1)
-    if scores:
-        write_signed(
-            scores, matches_csv(done.trials, done.walks, caveats(done.result)), [path], ",".join(HEADER)
-        )
-    options.print_result(done.result, as_json, cmc)
+    result = evaluate(path, **given)
+    if cmc and not as_json:
+        click.echo(render([*result.tables(), cmc_table(result)], result.footnotes()))
+    else:
+        options.print_object(result, as_json)

@@ -14,17 +14,15 @@ from gaitsub.cli import options
 @click.option(
     "--plot-format",
     type=click.Choice(["png", "svg", "pdf"]),
-    default="pdf",
-    show_default=True,
-    help="The format of --plots.",
+    help="The format of --plots.  [default: pdf]",
 )
 @options.working
-def command(folder: Path, output: Path, plots: Path | None, plot_format: str) -> None:
-    """Write one HTML page on a `run` or `compare` folder.
+def command(folder: Path, output: Path, plots: Path | None, plot_format: str | None) -> None:
+    """Write one HTML page on a folder of `run`, `compare`, make or the single steps.
 
     \b
     gaitsub report out -o report.html --plots figures --plot-format svg
     """
-    from gaitsub.steps.report import report
+    from gaitsub.pipeline.report import report
 
-    report(folder, output, plots, plot_format)
+    report(folder, output, plots=plots, plot_format=plot_format)

@@ -28,6 +28,6 @@ def command(source: Path, output: Path, as_json: bool, **given: Any) -> None:
     gaitsub run casia-a -o out
     gaitsub run usf -o out --method rumlda --json
     """
-    from gaitsub.steps.run import run
+    from gaitsub.pipeline.experiment import run
 
-    options.print_result(run(source, output, options.configuration(**given)), as_json)
+    options.print_object(run(source, output=output, **given), as_json)

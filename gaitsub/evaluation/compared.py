@@ -1,5 +1,6 @@
 """The figures of several methods on the same samples and protocol."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct, field
@@ -35,7 +36,7 @@ class Recorded(Summary):
 class Compared(Struct):
     """All that `gaitsub compare --json` prints."""
 
-    methods: dict[str, Recorded]
+    methods: Mapping[str, Recorded]
     best: str
     p_values: dict[str, float | None]
     published: list[Published]

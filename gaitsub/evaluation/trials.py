@@ -179,9 +179,8 @@ def _keep_best(
 ) -> None:
     """Note the highest of one block's scores (members, subjects) against one gallery."""
     top = min(trials.matches.shape[2], len(subjects))
-    if top == 1:  # much faster than a sort
-        best = scores.argmax(axis=1)[:, None]
-    else:
+    best = scores.argmax(axis=1)[:, None]  # much faster than a sort
+    if top > 1:
         best = np.argsort(-scores, axis=1, kind="stable")[:, :top]
     trials.matches[members, column, :top] = subjects[best]
     trials.scores[members, column, :top] = np.take_along_axis(scores, best, axis=1)

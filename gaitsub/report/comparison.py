@@ -13,7 +13,7 @@ SMALLEST_P = 0.001  # the test's resamplings cannot show less
 
 def comparison_tables(comparison: Compared) -> list[Table]:
     keys = shown_ranks(comparison.first)
-    tables = [_rank_table(comparison, key) for key in keys]
+    tables = rank_tables(comparison)
     curve_rows: list[list[Cell]] = [
         [label, *curve_row(point, keys)]
         for label, result in comparison.methods.items()
@@ -23,6 +23,10 @@ def comparison_tables(comparison: Compared) -> list[Table]:
         title = heading(comparison.first, "Mean CCR against the number of features")
         tables.append(Table(title, ["method", *curve_header(keys)], curve_rows))
     return tables
+
+
+def rank_tables(comparison: Compared) -> list[Table]:
+    return [_rank_table(comparison, key) for key in shown_ranks(comparison.first)]
 
 
 def _rank_table(comparison: Compared, key: str) -> Table:

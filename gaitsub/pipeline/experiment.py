@@ -1,0 +1,165 @@
+"""Train, project and evaluate one method: `run`, and the unit that `compare` repeats."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from gaitsub.data.result import Result
+from gaitsub.data.rows import PathName
+from gaitsub.data.samples import Samples
+from gaitsub.errors import concerning
+from gaitsub.evaluation.protocol import Protocol, split_walks
+from gaitsub.evaluation.splits import average_splits
+from gaitsub.methods.chain import Chain
+from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, configure
+from gaitsub.pipeline.evaluate import check_options, needed_sets, score
+from gaitsub.pipeline.preprocess import SourceLike, samples_of
+from gaitsub.pipeline.project import project
+from gaitsub.pipeline.train import timed_fit
+from gaitsub.runtime.threads import threads
+from gaitsub.store.artifact import check_artifact_output
+from gaitsub.store.atomic import check_folder, publishing
+from gaitsub.store.outputs import check_text_output
+
+SAMPLES = "samples.h5"
+MODEL = "model.h5"
+FEATURES = "features.h5"
+RESULTS = "results.json"
+COMPARISON = "comparison.json"
+METHOD_FILES = (MODEL, FEATURES, RESULTS)
+
+
+class Experiment(NamedTuple):
+    """All that a result depends on."""
+
+    method: Chain
+    samples: Samples
+    protocol: Protocol
+    options: Evaluation
+
+    def perform(self, folder: Path | None, key: str | None = None) -> Result:
+        """`folder` gets the METHOD_FILES. Of several splits, it keeps the first one's model and features."""
+        first, *others = self.protocol.repeats()
+        results = [self._one_split(first, folder), *(self._one_split(each, None) for each in others)]
+        record = replace(
+            results[0].record,
+            tally=np.mean([each.record.tally for each in results], axis=0).tolist(),
+            train_seconds=fmean(each.record.train_seconds or 0 for each in results),
+            key=key,
+        )
+        result = replace(average_splits(results), record=record)
+        if folder:
+            result.save(folder / RESULTS)
+        return result
+
+    def _one_split(self, protocol: Protocol, folder: Path | None) -> Result:
+        model, seconds = timed_fit(self.method, self.samples, protocol)
+        if folder:
+            model.save(folder / MODEL)
+        features = project(model, self.samples, output=folder / FEATURES if folder else None)
+        del model  # it may be large, and matching does not need it
+        result = score(features, protocol, self.options).result
+        result.record.train_seconds = seconds
+        return result
+
+
+def run(
+    source: SourceLike | Samples,
+    method: Any = None,
+    *,
+    output: PathName | None = None,
+    config: ConfigLike = None,
+    jobs: int | None = None,
+    **options: Any,
+) -> Result:
+    """Preprocess, train, project and evaluate in one.
+
+    Args:
+        source: Anything that `preprocess` takes, or samples.
+        method: Anything that `train` takes.
+        output: A folder for the samples, model, features and results. Nothing in it changes until every
+            step has succeeded.
+        options: `protocol`, `seed`, and the keys of a config's `preprocess` and `evaluate` tables.
+    """
+    settings = experiment_settings(config, options)
+    chain = settings.make(method)
+    check_options(settings.evaluate, chain.name, chain.ranked, chain.matcher)
+    with threads(jobs), prepared(source, settings, output, METHOD_FILES) as (samples, protocol, staging):
+        return Experiment(chain, samples, protocol, settings.evaluate).perform(staging)
+
+
+def experiment_settings(config: ConfigLike, options: dict[str, Any]) -> Config:
+    """A seed among the options also overrides those in the config's tables for single methods."""
+    settings = configure(config, **options)
+    if options.get("seed") is None:
+        return settings
+    tables = {
+        label: {name: value for name, value in table.items() if name != "seed"}
+        for label, table in settings.train.items()
+    }
+    return replace(settings, train=tables)
+
+
+@contextmanager
+def prepared(
+    source: SourceLike | Samples,
+    settings: Config,
+    output: PathName | None,
+    names: Sequence[str],
+    scheduler: str | None = None,
+) -> Iterator[tuple[Samples, Protocol, Path | None]]:
+    """The samples, their protocol, and a place to write the files `names`, if there is an `output`.
+
+    When the block ends, those files and the samples move into `output` together.
+    """
+    if output is None:
+        samples = samples_of(source, settings, None, scheduler)
+        yield samples, _fitting_protocol(samples, settings), None
+        return
+
+    folder = Path(output)
+    inputs = (Path(source),) if isinstance(source, str | PathLike) else ()
+    check_folder(folder)
+    in_place = any(_same_file(each, folder / SAMPLES) for each in inputs)
+    written = list(names) if in_place else [SAMPLES, *names]
+    check_files(folder, written, inputs)
+    with publishing(folder, written) as staging:
+        samples = samples_of(source, settings, None if in_place else staging / SAMPLES, scheduler)
+        yield samples, _fitting_protocol(samples, settings), staging
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+def _fitting_protocol(samples: Samples, settings: Config) -> Protocol:
+    """A misfit should not wait for the end of the training."""
+    protocol = samples.require_protocol(settings.protocol).seeded(settings.seed)
+    with concerning(samples.name):
+        split_walks(
+            protocol, samples.walks, list(dict.fromkeys(["training", *needed_sets(settings.evaluate)]))
+        )
+    return protocol
+
+
+def check_files(folder: Path, names: Sequence[str], inputs: tuple[Path, ...] = ()) -> None:
+    """Refuse a folder in which one of these names holds anything but an earlier file of its kind."""
+    check_folder(folder)
+    for name in names:
+        path = folder / name
+        if name == RESULTS:
+            check_text_output(path, "results", inputs)
+        elif name == COMPARISON:
+            check_text_output(path, "comparison", inputs)
+        else:
+            check_artifact_output(path, path.stem, inputs)
+
+
+def check_run_folder(folder: Path) -> None:
+    check_files(folder, [SAMPLES, *METHOD_FILES])

@@ -1,0 +1,158 @@
+"""Open a folder that `run`, `compare`, make or the single steps left, and score its features again."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from gaitsub.data.comparison import Comparison
+from gaitsub.data.model import Model
+from gaitsub.data.result import Result
+from gaitsub.data.samples import Samples
+from gaitsub.errors import DataError
+from gaitsub.evaluation.protocol import SHIPPED, Protocol, load_protocol
+from gaitsub.pipeline.compare import method_folder
+from gaitsub.pipeline.config import Evaluation
+from gaitsub.pipeline.evaluate import Scored, score
+from gaitsub.pipeline.experiment import COMPARISON, FEATURES, MODEL, RESULTS, SAMPLES
+from gaitsub.pipeline.inputs import as_features, as_model, as_samples
+
+
+@dataclass
+class Finished:
+    """One method's folder, scored again for the curves and trials that its results do not keep.
+
+    Attributes:
+        result: What the tables show. Of random splits it is the mean, while `scored` is of the first.
+    """
+
+    folder: Path
+    scored: Scored
+    result: Result
+    protocol: Protocol
+
+    def model(self) -> Model:
+        """Read on demand, since many large models would fill the memory. Its method is not imported."""
+        return as_model(self.folder / MODEL)
+
+
+@dataclass
+class FinishedFolder:
+    """The samples, each method's results by label, and their comparison if there is one."""
+
+    samples: Samples
+    methods: dict[str, Finished]
+    comparison: Comparison | None
+
+    @property
+    def best(self) -> str:
+        return self.comparison.best if self.comparison else next(iter(self.methods))
+
+
+def open_finished(folder: Path) -> FinishedFolder:
+    if _was_compared_last(folder):
+        return _compared(folder)
+    if (folder / FEATURES).is_file():
+        # Make keeps the samples one level up, where all its methods share them.
+        home = folder if (folder / SAMPLES).exists() else folder.absolute().parent
+        samples = as_samples((home if (home / SAMPLES).exists() else folder) / SAMPLES)
+        only = _finished(folder, samples)
+        return FinishedFolder(samples, {only.result.method: only}, None)
+    places = sorted(path.parent for path in folder.glob(f"*/{FEATURES}") if path.parent.name[0] != ".")
+    if places and (folder / SAMPLES).is_file():
+        return _side_by_side(as_samples(folder / SAMPLES), places)
+    raise DataError(
+        f"{folder}: not a finished folder of `gaitsub run` or `gaitsub compare`, "
+        f"and has no {SAMPLES}, {MODEL} and {FEATURES}"
+    )
+
+
+def _was_compared_last(folder: Path) -> bool:
+    if not (folder / COMPARISON).is_file():
+        return False
+    if not (folder / RESULTS).is_file():
+        return True
+    return (folder / COMPARISON).stat().st_mtime_ns > (folder / RESULTS).stat().st_mtime_ns
+
+
+def _compared(folder: Path) -> FinishedFolder:
+    comparison = Comparison.read(folder / COMPARISON)
+    places = {label: method_folder(folder, label) for label in comparison.methods}
+    for label, place in places.items():
+        own = _recorded(place)
+        if own is None or own.record.key != comparison.methods[label].record.key:
+            raise DataError(f"{place}: was changed by a `compare` that did not finish; run it again")
+    samples = as_samples(folder / SAMPLES)
+    return FinishedFolder(
+        samples, {label: _finished(place, samples) for label, place in places.items()}, comparison
+    )
+
+
+def _side_by_side(samples: Samples, places: list[Path]) -> FinishedFolder:
+    """Make's layout: a folder for each method, beside the samples."""
+    methods = {place.name: _finished(place, samples) for place in places}
+    first, *others = methods.values()
+    for other in others:
+        if _conditions(other) != _conditions(first):
+            raise DataError(
+                f"{first.folder} and {other.folder} differ in protocol or evaluation; report on one of them"
+            )
+    results = {label: each.result for label, each in methods.items()}
+    return FinishedFolder(samples, methods, Comparison.of(results, first.protocol, {}) if others else None)
+
+
+def _conditions(method: Finished) -> tuple[object, ...]:
+    """What results must share to stand in one table."""
+    result = method.result
+    return method.protocol, result.ranks, result.adapted, result.on_training, result.splits is None
+
+
+def _recorded(folder: Path) -> Result | None:
+    return Result.read(folder / RESULTS) if (folder / RESULTS).is_file() else None
+
+
+def _finished(folder: Path, samples: Samples) -> Finished:
+    features = as_features(folder / FEATURES)
+    provenance = features.provenance
+    made_from = {"model": as_model(folder / MODEL).provenance.digest, "samples": samples.provenance.digest}
+    if provenance.inputs != made_from:
+        raise DataError(f"{features.name}: was not made from {folder / MODEL} and {samples.name}; run again")
+
+    recorded = _recorded(folder)
+    if recorded and not _describes(recorded, provenance.method, provenance.parameters):
+        recorded = None  # the model has since been replaced by hand
+    protocol = _protocol(folder, recorded, provenance.protocol)
+    options = _options(recorded, provenance.ranked) if recorded else Evaluation()
+    scored = score(features, protocol, msgspec.structs.replace(options, curve=provenance.ranked))
+    result = recorded if recorded and recorded.splits else scored.result
+    return Finished(folder, scored, result, protocol)
+
+
+def _describes(result: Result, method: str, parameters: dict[str, object]) -> bool:
+    return result.method == method and result.record.parameters in ({}, parameters)
+
+
+def _protocol(folder: Path, recorded: Result | None, of_features: Protocol | None) -> Protocol:
+    """`evaluate --protocol` may have overridden that of the features, and the results keep only its name."""
+    if of_features and (recorded is None or recorded.protocol == of_features.name):
+        return of_features
+    if recorded and recorded.protocol in SHIPPED:
+        return load_protocol(recorded.protocol)
+    wanted = f"the protocol {recorded.protocol}" if recorded else "a protocol"
+    raise DataError(
+        f"{folder / FEATURES}: does not record {wanted}; give --protocol to `train`, and project again"
+    )
+
+
+def _options(result: Result, ranked: bool) -> Evaluation:
+    """The output of `evaluate --json` has no record, but its figures say how they were made."""
+    if result.record.evaluation:
+        return msgspec.convert(result.record.evaluation, Evaluation)
+    return Evaluation(
+        ranks=result.ranks,
+        features=int(result.features) if ranked else None,
+        matcher=result.matcher.rule,
+        distance=result.matcher.distance,
+        adapt=result.adapted,
+        on_training=result.on_training,
+    )

@@ -1,0 +1,46 @@
+"""The wrong matches that scored highest, each beside its probe and the true match."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gaitsub.data.samples import Samples
+from gaitsub.evaluation.trials import MISS
+from gaitsub.pipeline.evaluate import Scored
+from gaitsub.report.page import Face
+from gaitsub.report.pictures import average_of
+
+MISTAKES = 8
+
+
+def worst_mistakes(scored: Scored, samples: Samples) -> Iterator[list[Face]]:
+    trials = scored.trials
+    walks = samples.walks
+    gallery = scored.split.gallery.usable().walks
+
+    def face(role: str, walk: int) -> Face:
+        rows = walks.spans(np.array([walk])).rows()
+        return Face(role, str(walks.subjects[walk]), str(walks.paths[walk]), average_of(samples[rows]))
+
+    def gallery_face(role: str, subject: str, view: str) -> Face:
+        own = gallery[walks.subjects[gallery] == subject]
+        if view:
+            own = own[walks.labels["view"][own] == view]
+        return face(role, own[0]) if len(own) else Face(role, subject, "no usable walk", None)
+
+    true_subjects = walks.subjects[trials.probes.walks]
+    best_matches = trials.subjects[trials.matches[..., 0]]  # (probes, galleries)
+    wrong = trials.held & trials.mated[:, None] & (best_matches != true_subjects[:, None])
+    scores = np.where(wrong, trials.scores[..., 0], -np.inf)
+    for probe in np.argsort(-scores.max(axis=1), kind="stable")[:MISTAKES]:
+        column = scores[probe].argmax()
+        if not np.isfinite(scores[probe, column]):
+            return
+        view = trials.galleries[column]
+        rank = trials.ranks[probe, column]
+        true_role = "true match" if rank == MISS else f"true match (rank {rank})"
+        yield [
+            face(f"probe ({trials.sets[probe]})", trials.probes.walks[probe]),
+            gallery_face(true_role, true_subjects[probe], view),
+            gallery_face("wrong match", best_matches[probe, column], view),
+        ]
