@@ -49,12 +49,6 @@ class Protocol(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     def plain(self) -> dict[str, Any]:
         return msgspec.to_builtins(self)
 
-    def seeded(self, seed: int | None) -> "Protocol":
-        """With its random splits, if it has any, drawn from this seed."""
-        if seed is None or not self.random:
-            return self
-        return replace(self, random=replace(self.random, seed=seed))
-
     def repeats(self) -> list["Protocol"]:
         """Itself, once for each random split."""
         if not self.random:

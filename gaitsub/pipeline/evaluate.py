@@ -106,7 +106,7 @@ def _protocol(features: Features, name: str | None) -> Protocol:
     recorded = features.provenance.protocol
     if not (protocol.random and recorded and recorded.random and recorded.name == protocol.name):
         return protocol
-    random = msgspec.structs.replace(protocol.random, seed=recorded.random.seed, split=recorded.random.split)
+    random = msgspec.structs.replace(protocol.random, split=recorded.random.split)
     return msgspec.structs.replace(protocol, random=random)
 
 
@@ -177,6 +177,11 @@ def score(features: Features, protocol: Protocol, options: Evaluation, top: int 
 
 
 def _split(features: Features, protocol: Protocol, options: Evaluation) -> Split:
+    if protocol.first_samples and features.provenance.whole_walks:
+        raise DataError(
+            f"{features.provenance.method} takes whole walks, which the first_samples of {protocol.name} "
+            "would divide; give another --protocol"
+        )
     split = split_walks(protocol, features.walks, needed_sets(options))
     if options.on_training:
         return replace(split, gallery=split.train, probes={"training": split.train})

@@ -1,5 +1,6 @@
 """Train, project and evaluate one method: `run`, and the unit that `compare` repeats."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
@@ -26,6 +27,8 @@ from gaitsub.runtime.threads import threads
 from gaitsub.store.artifact import check_artifact_output
 from gaitsub.store.atomic import check_folder, publishing
 from gaitsub.store.outputs import check_text_output
+
+log = logging.getLogger(__name__)
 
 SAMPLES = "samples.h5"
 MODEL = "model.h5"
@@ -140,7 +143,9 @@ def _same_file(first: Path, second: Path) -> bool:
 
 def _fitting_protocol(samples: Samples, settings: Config) -> Protocol:
     """A misfit should not wait for the end of the training."""
-    protocol = samples.require_protocol(settings.protocol).seeded(settings.seed)
+    protocol = samples.require_protocol(settings.protocol)
+    if protocol.random and settings.seed not in (None, protocol.random.seed):
+        log.warning("the seed is for the methods; the splits come from random.seed in the protocol")
     with concerning(samples.name):
         split_walks(
             protocol, samples.walks, list(dict.fromkeys(["training", *needed_sets(settings.evaluate)]))

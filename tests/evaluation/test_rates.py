@@ -198,4 +198,4 @@ def test_published_figures_belong_to_a_protocol_and_not_to_its_name():
     Path("casia-b-side.toml").write_text("gallery = { view = 0 }", "utf-8")
     assert not published_figures(load_protocol("casia-b-side.toml"))
     assert [each.method for each in published_figures(load_protocol("casia-b-side"))] == ["GEI", "AESI"]
-    assert published_figures(load_protocol("casia-b-random").seeded(3))
+    assert published_figures(load_protocol("casia-b-random").repeats()[3])

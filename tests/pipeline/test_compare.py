@@ -53,16 +53,17 @@ def test_random_splits_give_a_mean_and_deviation(tree):
     assert as_json("evaluate", "f.h5")["mean"]["rank1"] == result["splits"]["rank1"][3]
 
 
-def test_the_seed_draws_the_random_splits(done):
-    Path("random.toml").write_text("gallery = {}\nrandom = { splits = 2, gallery_share = 0.5 }", "utf-8")
-
-    def trained_on(*seed):
-        gaitsub("run", done / "samples.h5", "-o", "out", "--method", "pca", "--protocol", "random.toml", *seed)
+def test_random_splits_follow_the_protocols_seed_and_say_so(done):
+    def trained_on(protocol_seed, *options):
+        random = f"random = {{ splits = 2, gallery_share = 0.5, seed = {protocol_seed} }}"
+        Path("random.toml").write_text(f"gallery = {{}}\n{random}", "utf-8")
+        command = "run", done / "samples.h5", "-o", "out", "--method", "pca", "--protocol", "random.toml"
+        assert ("random.seed" in gaitsub(*command, *options).stderr) == bool(options)
         again = as_json("evaluate", "out/features.h5", "--protocol", "random.toml")
         assert again["mean"]["rank1"] == Result.read("out/results.json").splits.rates["rank1"][0]
         return as_features("out/features.h5").trained.tolist()
 
-    assert trained_on() == trained_on("--seed", 0) != trained_on("--seed", 1)
+    assert trained_on(0) == trained_on(0, "--seed", 1) != trained_on(1)
 
 
 MINE = """
