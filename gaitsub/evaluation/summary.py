@@ -126,7 +126,7 @@ class Summary(Struct, omit_defaults=True):
     @classmethod
     def from_dict(cls, plain: dict[str, Any]) -> Self:
         """The reverse of `to_dict`."""
-        nested = dict(plain, probes={})
+        nested: dict[str, Any] = dict(plain, probes={})
         for name, probes in plain["probes"].items():
             nested["probes"][name] = _gathered(probes | {"samples": _gathered(probes["samples"])})
         if "splits" in plain:
@@ -135,7 +135,7 @@ class Summary(Struct, omit_defaults=True):
 
 
 def _spread(entry: dict[str, Any]) -> dict[str, Any]:
-    spread = {}
+    spread: dict[str, Any] = {}
     for name, value in entry.items():
         spread.update(value if name == "rates" else {name: value})
     return spread

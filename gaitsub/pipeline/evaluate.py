@@ -169,7 +169,7 @@ def score(features: Features, protocol: Protocol, options: Evaluation, top: int 
         same_walk=bool(protocol.first_samples),
         complete=not (differences or split.notes or options.on_training),
         notes=notes,
-        record=Record(msgspec.to_builtins(options), provenance.parameters, tally.tolist()),
+        record=Record(msgspec.to_builtins(options) | {"ranks": ranks}, provenance.parameters, tally.tolist()),
     )
     if options.curve:
         result.curve = _curve(result, kept, trials_with, across)

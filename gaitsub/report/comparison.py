@@ -69,8 +69,9 @@ def _published(comparison: Compared, key: str) -> Iterator[tuple[Published, list
     """Each entry that has a figure at this rank, with its rates in the order of `_rates`."""
     for entry in comparison.published:
         by_set = {"rank1": entry.rank1, "rank5": entry.rank5}.get(key)
+        no_figures: list[float | None] = [None] * len(comparison.first.probes)
         rates = [
-            *(by_set or [None] * len(comparison.first.probes)),
+            *(by_set or no_figures),
             entry.mean.get(key),
             entry.weighted_mean.get(key),
         ]

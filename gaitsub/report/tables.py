@@ -29,7 +29,7 @@ class Table(NamedTuple):
 
     title: str
     header: list[str]
-    rows: list[list[Cell]]
+    rows: Sequence[Sequence[Cell]]
 
 
 def cell(value: Cell) -> str:

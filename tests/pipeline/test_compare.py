@@ -16,7 +16,7 @@ from gaitsub.methods import Method, parameter
 from gaitsub.pipeline.compare import compare
 from gaitsub.pipeline.experiment import run
 from gaitsub.pipeline.inputs import as_features, as_samples
-from tests.tools import INSTALLED, as_json, gaitsub, refused, stored_samples, walk, write_walk
+from tests.tools import COMMAND, as_json, gaitsub, refused, stored_samples, walk, write_walk
 
 
 def test_compare_gives_runs_figures_in_every_format(tree, clean_result):
@@ -95,7 +95,8 @@ def test_python_compares_names_classes_and_instances_and_leaves_no_file(done, cl
     samples = as_samples(done / "samples.h5")
     comparison = compare(samples, ["lda", Rows(step=2), Rows(step=64)])
     assert list(comparison.methods) == ["lda", "Rows step=2", "Rows step=64"]
-    assert comparison.methods["lda"].to_dict() == run(samples, "lda").to_dict() == clean_result
+    assert comparison.methods["lda"].to_dict() == run(samples, "lda").to_dict()
+    assert comparison.methods["lda"].to_dict()["probes"] == clean_result["probes"]
     assert [each.features for each in comparison.methods.values()][1:] == [32, 1]
     assert list(compare(samples, {"ours": Rows, "theirs": "pca"}).methods) == ["ours", "theirs"]
     assert not list(Path().iterdir())
@@ -107,7 +108,10 @@ def test_compare_notices_an_outside_methods_code_but_not_its_line_ends_or_place(
     def trains(path, code):
         Path(path).parent.mkdir(exist_ok=True)
         Path(path).write_bytes(code.encode())
-        return "trained" in gaitsub("compare", done / "samples.h5", "-o", "out", "--methods", f"{path}:Rows").stderr
+        return (
+            "trained"
+            in gaitsub("compare", done / "samples.h5", "-o", "out", "--methods", f"{path}:Rows").stderr
+        )
 
     assert trains("mine.py", MINE)
     assert not trains("moved/mine.py", MINE.replace("\n", "\r\n"))
@@ -155,7 +159,7 @@ def on_cluster_with_a_death(client, *arguments):
     """Run the installed command, and kill a worker while it holds a task."""
     client.wait_for_workers(2)
     pids = client.run(os.getpid)
-    command = [INSTALLED, *map(str, arguments), "--scheduler", client.scheduler.address]
+    command = [*COMMAND, *map(str, arguments), "--scheduler", client.scheduler.address]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         while not (busy := [worker for worker, tasks in client.processing().items() if tasks]):
             assert process.poll() is None, "the command ended before any task was seen"

@@ -55,7 +55,9 @@ def test_a_gallery_of_one_gets_no_rate_at_all(done):
     assert "100" not in str(result)
 
 
-@pytest.mark.parametrize(("options", "cause"), [("--top 3", "--scores"), ("--adapt --on-training", "--adapt")])
+@pytest.mark.parametrize(
+    ("options", "cause"), [("--top 3", "--scores"), ("--adapt --on-training", "--adapt")]
+)
 def test_evaluate_refuses_what_it_would_ignore(options, cause, done):
     assert cause in refused("evaluate", done / "features.h5", *options.split(), status=2)
 
@@ -77,7 +79,11 @@ def test_the_first_releases_features_give_its_json_but_for_the_rank_that_cannot_
     old = Result.read(RELEASED / "run/results.json")
     new = evaluate(RELEASED / "run/features.h5")
     assert list(new.to_dict()) == list(old.to_dict())
-    assert (new.cmc, new.open_set, new.sample_mean["rank1"]) == (old.cmc, old.open_set, old.sample_mean["rank1"])
+    assert (new.cmc, new.open_set, new.sample_mean["rank1"]) == (
+        old.cmc,
+        old.open_set,
+        old.sample_mean["rank1"],
+    )
 
 
 @pytest.mark.parametrize(("command", "option"), [("run", "--method"), ("compare", "--methods")])

@@ -99,7 +99,9 @@ def test_latex_compiles(awkward_table):
     assert bare.count("{") == bare.count("}")
     assert len({line.count("&") for line in bare.splitlines() if line.endswith(r"\\")}) == 1
     if shutil.which("pdflatex"):
-        document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{table}\end{{document}}"
+        document = (
+            rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{table}\end{{document}}"
+        )
         Path("table.tex").write_text(document, "utf-8")
         subprocess.run(["pdflatex", "-halt-on-error", "table.tex"], check=True, stdin=subprocess.DEVNULL)
 
