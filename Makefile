@@ -83,7 +83,7 @@ $(2)/model.h5: $$(OUT)/samples.h5 $(2)/train-inputs
 	$$(GAITSUB) train $(1) $$< -o $$@ $$(TRAIN)
 
 $(2)/features.h5: $(2)/model.h5 $$(OUT)/samples.h5
-	$$(GAITSUB) project $$^ -o $$@ $(if $(findstring :,$(1)),--method $(1))
+	$$(GAITSUB) project $$^ -o $$@ $(if $(findstring :,$(1))$(filter %.py,$(1)),--method $(1))
 
 $(2)/results.json: $(2)/features.h5 $(2)/evaluate-inputs
 	@[ ! -e $$@ ] || cp -p $$@ $$@.new  # for its permissions

@@ -1,12 +1,14 @@
 """`make results` rebuilds what is stale, and nothing else."""
 
-import json
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from tests.tools import COMMAND
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs make")
 
@@ -24,7 +26,7 @@ def outputs():
 
 def make(**variables):
     """The outputs that were built."""
-    variables = {"DATA": "walks", "METHOD": "pca", "GAITSUB": f"{sys.executable} -m gaitsub"} | variables
+    variables = {"DATA": "walks", "METHOD": "pca", "GAITSUB": shlex.join(COMMAND)} | variables
     before = outputs()
     settings = [f"{name}={value}" for name, value in variables.items()]
     result = subprocess.run(
@@ -83,5 +85,26 @@ def test_a_change_of_evaluation_only_evaluates_again(own_tree):
     assert make(EVALUATE=evaluate) == set()
     write("split.toml", PROTOCOL.format("after"))
     assert make(EVALUATE=evaluate) == RESULTS
-    assert "after" in json.dumps(json.loads(Path("out/pca/results.json").read_bytes()))
+    assert "after" in Path("out/pca/results.json").read_text(encoding="utf-8")
     assert Path("out/pca/results.json").stat().st_mode & 0o777 == 0o600
+
+
+OWN_METHOD = """
+import gaitsub
+
+class MyMethod(gaitsub.Method):
+    def learn(self, training):
+        pass
+
+    def project(self, samples):
+        return samples.reshape(len(samples), -1)[:, ::{}]
+"""
+
+
+def test_a_method_of_one_s_own_is_rebuilt_when_its_file_changes(own_tree):
+    methods = "pca code/mine.py:MyMethod"
+    write("code/mine.py", OWN_METHOD.format(2))
+    assert len(make(METHOD=methods)) == 7
+    assert make(METHOD=methods) == set()
+    write("code/mine.py", OWN_METHOD.format(3))
+    assert make(METHOD=methods) == {name.replace("pca", "code_mine.py-MyMethod") for name in FROM_MODEL}

@@ -1,4 +1,4 @@
-"""The `gaitsub` command. A subcommand parses, calls the pipeline and prints. Heavy imports wait until then."""
+"""The `gaitsub` command. A subcommand parses, calls the pipeline and prints. Heavy imports wait for it."""
 
 import sys
 from importlib import import_module

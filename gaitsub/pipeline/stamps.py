@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gaitsub.errors import DataError
+from gaitsub.methods import METHODS, make_method
 from gaitsub.settings import read_text
 from gaitsub.store.atomic import replacing
 
@@ -24,7 +25,7 @@ def update_stamp(path: Path, options: Sequence[str], source: Path | None, method
     if source is not None:
         lines.append(f"{source}: {_source_digest(source, outputs=path.parent)}")
     if method is not None:
-        lines.append(f"{method}: {_method_digest(method, options)}")
+        lines.append(f"{method}: {_code_digest(method)}")
 
     content = "".join(f"{line}\n" for line in lines).encode("utf-8", "backslashreplace")
     if not path.is_file() or path.read_bytes() != content:
@@ -61,9 +62,11 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(each)
 
 
-def _method_digest(method: str, options: Sequence[str]) -> str:
-    file, _, _ = method.rpartition(":")
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest() if os.path.isfile(file) else ""
+def _code_digest(method: str) -> str | None:
+    """None for a built-in method, which is found without loading NumPy."""
+    if method in METHODS:
+        return None
+    return make_method(method).code_digest
 
 
 def _source_digest(source: Path, outputs: Path) -> str:

@@ -1,4 +1,7 @@
-"""Who may read a file: its mode, owner, group and access control list (ACL)."""
+"""Who may read a file: its mode, owner, group and access control list (ACL).
+
+The extended ACLs of macOS are not handled.
+"""
 
 import errno
 import os
@@ -7,6 +10,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from gaitsub.runtime import windows_acl
+
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 LINUX_ACL = "system.posix_acl_access"  # the extended attribute that holds it
@@ -14,6 +19,7 @@ LINUX_ACL = "system.posix_acl_access"  # the extended attribute that holds it
 
 def create_private_file(path: Path) -> None:
     path.touch(PRIVATE_FILE, exist_ok=False)
+    windows_acl.make_private(path)
 
 
 def create_private_folder(path: Path) -> None:
@@ -23,7 +29,7 @@ def create_private_folder(path: Path) -> None:
 def copy_permissions(model: Path, path: Path) -> None:
     """Open `path`, which nobody else can reach yet, to those who may use `model` and to no others."""
     if sys.platform == "win32":
-        return
+        windows_acl.copy_acl(model, path)
     else:
         wanted = model.stat()
         mode = stat.S_IMODE(wanted.st_mode)

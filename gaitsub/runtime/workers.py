@@ -14,7 +14,6 @@ from typing import Any, TypeVar
 
 from gaitsub.errors import DataError
 from gaitsub.runtime.process import ONE_BLAS_THREAD
-from gaitsub.runtime.progress import progress as progress
 from gaitsub.runtime.signals import leave_signals_to_parent
 from gaitsub.runtime.threads import bounded_map, thread_count, threads
 

@@ -40,7 +40,10 @@ def workers_of(process):
 
 def both_workers_have_started(process):
     """A worker's second thread is the one that watches its parent."""
-    return [worker.num_threads() > 1 for worker in workers_of(process)] == [True, True]
+    try:
+        return [worker.num_threads() > 1 for worker in workers_of(process)] == [True, True]
+    except psutil.NoSuchProcess:  # a child that is just starting has no command line yet
+        return False
 
 
 @pytest.fixture(params=START_METHODS)

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-COMMAND = [sys.executable, "-m", "gaitsub"]
+from tests.tools import COMMAND
+
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full, or names of any bytes")
 
@@ -61,7 +62,7 @@ def test_a_name_that_is_not_utf_8():
 
 
 def test_help_does_not_import_numpy():
-    result = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True)
+    result = subprocess.run([sys.executable, "-X", "importtime", "-m", "gaitsub", "--help"], capture_output=True)
     assert b"click" in result.stderr
     assert b"numpy" not in result.stderr
     assert b"stamp" not in result.stdout
