@@ -231,28 +231,3 @@ def _cannot_write(path: Path, error: OSError) -> WriteError:
         if path.is_relative_to(staging):
             path = folder / path.relative_to(staging)
     return WriteError(f"{path}: cannot be written: {error.strerror or error}")
-
-
-def move_into_place(finished: Path, path: Path) -> None:
-    _prepare(finished, path)
-    _rename(finished, path)
-
-
-def check_signed(path: Path, inputs: Iterable[Path] = (), signature: str = SIGNATURE) -> None:
-    """For outputs other than artifacts, which are known by a phrase near their start or end."""
-
-    def signed(old: Path) -> bool:
-        with old.open("rb") as file:
-            start = file.read(4096)
-            file.seek(max(0, old.stat().st_size - (1 << 18)))
-            return signature.encode() in start + file.read()
-
-    check_output(path, inputs, signed, "a file")
-
-
-def write_signed(
-    path: Path, content: str | bytes, inputs: Iterable[Path] = (), signature: str = SIGNATURE
-) -> None:
-    check_signed(path, inputs, signature)
-    with replacing(path) as partial:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)

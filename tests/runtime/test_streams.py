@@ -62,7 +62,9 @@ def test_a_name_that_is_not_utf_8():
 
 
 def test_help_does_not_import_numpy():
-    result = subprocess.run([sys.executable, "-X", "importtime", "-m", "gaitsub", "--help"], capture_output=True)
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "gaitsub", "--help"], capture_output=True
+    )
     assert b"click" in result.stderr
     assert b"numpy" not in result.stderr
     assert b"stamp" not in result.stdout
