@@ -14,11 +14,11 @@ from msgspec.structs import replace
 from gaitsub.data.result import Result
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
-from gaitsub.errors import concerning
+from gaitsub.errors import choose, concerning
 from gaitsub.evaluation.protocol import Protocol, split_walks
 from gaitsub.evaluation.splits import average_splits
 from gaitsub.methods.chain import Chain
-from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, configure
+from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, Preprocessing, configure
 from gaitsub.pipeline.evaluate import check_options, needed_sets, score
 from gaitsub.pipeline.preprocess import SourceLike, samples_of
 from gaitsub.pipeline.project import project
@@ -36,6 +36,7 @@ FEATURES = "features.h5"
 RESULTS = "results.json"
 COMPARISON = "comparison.json"
 METHOD_FILES = (MODEL, FEATURES, RESULTS)
+OPTIONS = ("protocol", "seed", *Preprocessing.__struct_fields__, *Evaluation.__struct_fields__)
 
 
 class Experiment(NamedTuple):
@@ -92,6 +93,8 @@ def run(
     """
     settings = experiment_settings(config, options)
     chain = settings.make(method)
+    if settings.methods or settings.sweep:
+        log.warning("running %s alone; the config's methods and sweeps are for `compare`", chain.name)
     check_options(settings.evaluate, chain.name, chain.ranked, chain.matcher)
     with threads(jobs), prepared(source, settings, output, METHOD_FILES) as (samples, protocol, staging):
         return Experiment(chain, samples, protocol, settings.evaluate).perform(staging)
@@ -99,6 +102,8 @@ def run(
 
 def experiment_settings(config: ConfigLike, options: dict[str, Any]) -> Config:
     """A seed among the options also overrides those in the config's tables for single methods."""
+    for name in options:
+        choose(dict.fromkeys(OPTIONS), name, "option")
     settings = configure(config, **options)
     if options.get("seed") is None:
         return settings

@@ -185,3 +185,13 @@ def test_compare_and_tune_on_dask_equal_local_runs(cluster, done):
     )
     command = "tune", "lda", done / "samples.h5", "-o"
     assert on_cluster_with_a_death(cluster, *command, "far.toml") == gaitsub(*command, "near.toml").stdout
+
+
+def test_run_does_not_swallow_what_is_meant_for_compare(done):
+    with pytest.raises(UsageError, match="unknown option 'methods'"):
+        run(done / "samples.h5", methods=["pca"])
+    Path("many.toml").write_text('method = "pca"\nmethods = ["pca", "lda"]', "utf-8")
+    assert (
+        "running pca alone"
+        in gaitsub("run", done / "samples.h5", "-o", "out", "--config", "many.toml").stderr
+    )
