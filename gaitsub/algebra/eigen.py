@@ -2,10 +2,18 @@
 
 import numpy as np
 
+TINY = 1e-300  # keeps a quotient finite when the data is all zero
+
+# The floor under the eigenvalues of a singular S_W is the sum of these three.
+FLOOR_OF_WITHIN = 1e-7  # a share of its largest: the rounding of single precision
+FLOOR_OF_BETWEEN = 1e-10  # a share of tr S_B, for an S_W of zero
+FLOOR = 1e-30  # for when both are zero
+
 
 def fix_signs(vectors: np.ndarray) -> np.ndarray:
     """Make the largest entry of each column positive, so that runs and sweeps can be compared."""
-    largest = np.take_along_axis(vectors, np.abs(vectors).argmax(0)[None], 0)
+    rows = np.abs(vectors).argmax(axis=0)
+    largest = np.take_along_axis(vectors, rows[None], axis=0)
     return np.where(largest < 0, -vectors, vectors)
 
 
@@ -16,11 +24,12 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def unit_columns(vectors: np.ndarray) -> np.ndarray:
+    """With each column at unit length."""
     return unit(vectors.T).T
 
 
 def principal_axes(scatter: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Eigenvalues and orthonormal eigenvectors."""
+    """The eigenvalues (I,) and orthonormal eigenvectors (I, I) of a symmetric matrix."""
     values, vectors = np.linalg.eigh(scatter)
     return values[::-1].copy(), fix_signs(vectors[:, ::-1])
 
@@ -33,16 +42,17 @@ def energy_count(values: np.ndarray, energy: float) -> int:
 
 def with_ridge(scatter: np.ndarray, ridge: float) -> np.ndarray:
     """Add `ridge` times the mean eigenvalue to the diagonal."""
-    return scatter + ridge * np.trace(scatter) / len(scatter) * np.eye(len(scatter))
+    size = len(scatter)
+    return scatter + ridge * np.trace(scatter) / size * np.eye(size)
 
 
 def discriminant_axes(between: np.ndarray, within: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Solve between v = value * within v, with v^T within v = 1.
+    """Solve S_B v = lambda S_W v, with v^T S_W v = 1. Returns the lambdas (I,) and the vectors (I, I).
 
-    An empty border or a class of one sample makes `within` singular, so its eigenvalues have a floor.
+    An empty border or a class of one sample makes S_W singular, so its eigenvalues have a floor.
     """
     spreads, axes = np.linalg.eigh(within)
-    floor = 1e-7 * abs(spreads[-1]) + 1e-10 * abs(np.trace(between)) + 1e-30
+    floor = FLOOR_OF_WITHIN * abs(spreads[-1]) + FLOOR_OF_BETWEEN * abs(np.trace(between)) + FLOOR
     whitening = axes / np.sqrt(np.maximum(spreads, floor))
     values, vectors = principal_axes(whitening.T @ between @ whitening)
     return np.maximum(values, 0), fix_signs(whitening @ vectors)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
 from math import prod
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from gaitsub.runtime.threads import thread_map
 
-BLOCK_VALUES = 1 << 20
+BLOCK_VALUES = 1 << 20  # fixed, so that sums run in the same order on any machine
 
 
 @dataclass(frozen=True)
@@ -46,13 +45,14 @@ def floating(block: np.ndarray) -> np.ndarray:
 
 def blocks(samples: Stack, values: int = BLOCK_VALUES) -> Iterator[slice]:
     """Slices of about `values` entries each."""
-    step = max(1, values // max(1, prod(samples.shape[1:])))
+    sample_size = max(1, prod(samples.shape[1:]))
+    step = max(1, values // sample_size)
     return (slice(start, min(start + step, len(samples))) for start in range(0, len(samples), step))
 
 
 def map_blocks(work: Callable[[np.ndarray], np.ndarray], samples: Stack) -> np.ndarray:
     """Apply `work` to every block and join the results along the sample axis."""
-    first = work(samples[:1])
+    first = work(samples[:1])  # tells the shape and the type of the results
     joined = np.empty((len(samples), *first.shape[1:]), first.dtype)
 
     def fill(rows: slice) -> None:
@@ -67,4 +67,7 @@ def sum_blocks(
 ) -> np.ndarray:
     """The sum of `work` over every block, in double precision."""
     parts = thread_map(lambda rows: work(samples[rows]), blocks(samples, values))
-    return reduce(lambda total, part: np.add(total, part, out=total), parts, next(parts).astype(np.float64))
+    total = next(parts).astype(np.float64)
+    for part in parts:
+        total += part
+    return total

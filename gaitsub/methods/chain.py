@@ -160,8 +160,7 @@ class Chain(Method):
     def _fit(self, data: TrainingSet) -> None:
         """Say which parameters to suspect when the arithmetic breaks down."""
         try:
-            with np.errstate(over="raise"):
-                super()._fit(data)
+            super()._fit(data)
         except (DataError, UsageError):
             raise
         except (ArithmeticError, ValueError, MemoryError) as error:  # LinAlgError is a ValueError

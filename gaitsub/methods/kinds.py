@@ -46,7 +46,7 @@ def averaged(block: np.ndarray) -> np.ndarray:
 def joined_frames(half_cycles: np.ndarray) -> np.ndarray:
     """One walk's half cycles (n, height, width, frames) as a new array (n * frames, height, width)."""
     check_kind("a sequence", SEQUENCES, half_cycles)
-    return floating(np.concatenate(list(half_cycles.transpose(0, 3, 1, 2))))
+    return floating(np.concatenate(list(as_pictures(half_cycles))))
 
 
 def image_shape(samples: Stack) -> tuple[int, int]:
@@ -55,3 +55,12 @@ def image_shape(samples: Stack) -> tuple[int, int]:
         raise DataError(f"this method needs samples (n, height, width), not {samples.shape}")
     _, height, width = samples.shape
     return height, width
+
+
+def as_pictures(samples: np.ndarray) -> np.ndarray:
+    """A view of half cycles or averages as (n, frames, height, width). An average is one frame."""
+    if has_frames(samples):
+        return samples.transpose(0, 3, 1, 2)
+    if samples.ndim != 3:
+        raise DataError(f"this needs silhouettes (n, height, width[, frames]), not an array {samples.shape}")
+    return samples[:, None]

@@ -73,6 +73,11 @@ def parameter(
     return field(default=default, metadata={"help": help, "low": low, "high": high, "search": tuple(search)})
 
 
+def ridge_parameter(default: float, search: tuple[float, ...]) -> Any:
+    """The ridge that most discriminants put on their within-class scatter."""
+    return parameter(default, "Added to S_W, as a share of its mean eigenvalue.", 0, HUGE, search)
+
+
 def own_parameters(cls: type) -> dict[str, Parameter]:
     """The parameters that the body of a class declares. One that has no default gets `MISSING`.
 

@@ -100,7 +100,7 @@ METHODS = {
     ),
     "lda-fusion": Recipe(
         "The distances of lda and of lda-sync, added.",
-        (stage("linear.lda_fusion.LDAFusion", key="fusion"),),
+        (stage("linear.twin_lda.TwinLDA", key="fusion"),),
         NEAREST_MEAN,
     ),
     "image-to-class": Recipe(

@@ -9,16 +9,19 @@ from gaitsub.algebra.eigen import unit
 
 WHITENING_RIDGE = 0.5  # in mean eigenvalues
 WITHIN_WALK = 0.2  # scatter inside one walk says little about the next, so it counts for less
-CHUNK = 1024
+ROUNDING_RIDGE = 1e-4  # in mean eigenvalues: keeps a sum in single precision positive definite
+LEAST_SPREAD = 1e-9  # for data that does not vary at all
+CHUNK = 1024  # vectors expanded at once
 
 
 class Kernel(NamedTuple):
     """exp(gamma * cosine) to each landmark, after whitening. With no landmarks it is linear."""
 
-    whitening: np.ndarray
-    landmarks: np.ndarray  # times gamma
+    whitening: np.ndarray  # (D, D)
+    landmarks: np.ndarray  # (L, D): whitened unit vectors, times gamma
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        """From (n, D) to (n, L), or to (n, D) with no landmarks."""
         directions = unit(vectors @ self.whitening)
         if not len(self.landmarks):
             return directions
@@ -26,29 +29,22 @@ class Kernel(NamedTuple):
         return np.exp(similarities, out=similarities)
 
 
-def _averaging(groups: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """Matrices that take each group's mean, and that give each row its group's mean back."""
-    _, which, counts = np.unique(groups, return_inverse=True, return_counts=True)
-    members = sparse.csr_array((np.ones(len(which), np.float32), which, np.arange(len(which) + 1)))
-    return sparse.csr_array((members / counts.astype(np.float32)).T), members
+class Discriminant(NamedTuple):
+    """Axes that whiten the within-class scatter of the kernel's values, and span the class means."""
+
+    centre: np.ndarray  # (L,): the mean of the class means
+    axes: np.ndarray  # (L, d)
+    ratios: np.ndarray  # (d,): between-class over within-class scatter
 
 
 def fit_kernel(vectors: np.ndarray, labels: np.ndarray, landmarks: np.ndarray, gamma: float) -> Kernel:
-    """Whiten the within-class scatter of `vectors`, and take the rows `landmarks` of them."""
-    mean, spread = _averaging(labels)
-    residuals = vectors - spread @ (mean @ vectors)
+    """Whiten the within-class scatter of `vectors` (n, D), and take the rows `landmarks` of them."""
+    by_subject, to_subject = _averaging(labels)
+    residuals = vectors - to_subject @ (by_subject @ vectors)
     values, axes = np.linalg.eigh(residuals.T @ residuals / len(vectors))
-    whitening = axes / np.sqrt(
-        np.maximum(values, 0) + WHITENING_RIDGE * abs(values.mean()) + np.float32(1e-9)
-    )
+    variances = np.maximum(values, 0) + WHITENING_RIDGE * abs(values.mean()) + np.float32(LEAST_SPREAD)
+    whitening = axes / np.sqrt(variances)
     return Kernel(whitening, gamma * unit(vectors[landmarks] @ whitening))
-
-
-def subject_chunks(labels: np.ndarray) -> list[np.ndarray]:
-    """The rows in runs of about CHUNK that keep each subject whole."""
-    order = np.argsort(labels, kind="stable")
-    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    return np.split(order, starts[np.flatnonzero(np.diff(starts // CHUNK)) + 1])
 
 
 def fit_discriminant(
@@ -59,28 +55,65 @@ def fit_discriminant(
     count: int,
     ridge: float,
     gamma: float,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The centre, axes that whiten the within-class scatter and span the class means, and their ratios."""
-    size = len(kernel.landmarks) or vectors.shape[1]
-    within, class_means, inside = np.zeros((size, size)), [], np.float32(np.sqrt(WITHIN_WALK))
-    for rows in subject_chunks(labels):
-        expanded = kernel(vectors[rows])
-        (by_subject, to_subject), (by_walk, to_walk) = _averaging(labels[rows]), _averaging(walks[rows])
-        class_means.append(by_subject @ expanded)
-        residuals = to_walk @ ((1 - inside) * by_walk @ expanded)
-        residuals -= to_subject @ class_means[-1]
-        residuals += np.multiply(expanded, inside, out=expanded)
-        within += residuals.T @ residuals / len(labels)
+) -> Discriminant:
+    """A regularised LDA of the kernel's values of `vectors` (n, D), with up to `count` axes."""
+    within, means = _scatter_and_means(kernel, vectors, labels, walks)
+    size = len(within)
 
-    # The ridge is on the norm in the kernel's own space.
+    # The ridge is on the norm in the kernel's own space, whose matrix is the kernel between the landmarks.
     penalty = np.exp(kernel.landmarks @ kernel.landmarks.T / gamma) if len(kernel.landmarks) else np.eye(size)
-    spread = np.trace(within) + 1e-9
+    spread = np.trace(within) + LEAST_SPREAD
     within += ridge * spread / np.trace(penalty) * penalty
-    within.flat[:: size + 1] += 1e-4 * spread / size
-    root, means = linalg.cholesky(within, lower=True), np.concatenate(class_means)
-    centre = means.mean(0)
-    between = linalg.solve_triangular(root, (means - centre).T, lower=True)
-    axes, spreads, _ = linalg.svd(between, full_matrices=False)
+    within[np.diag_indices(size)] += ROUNDING_RIDGE * spread / size
+
+    # With S_W = R R^T, the discriminants are R^-T times the principal axes of R^-1 times the class means.
+    root = linalg.cholesky(within, lower=True)
+    centre = means.mean(axis=0)
+    whitened_means = linalg.solve_triangular(root, (means - centre).T, lower=True)
+    directions, singular_values, _ = linalg.svd(whitened_means, full_matrices=False)
     kept = min(count, len(means) - 1)
-    axes = linalg.solve_triangular(root, axes[:, :kept], lower=True, trans="T")
-    return centre, axes.astype(np.float32), spreads[:kept] ** 2 / len(means)
+    axes = linalg.solve_triangular(root, directions[:, :kept], lower=True, trans="T")
+    return Discriminant(centre, axes.astype(np.float32), singular_values[:kept] ** 2 / len(means))
+
+
+def _scatter_and_means(
+    kernel: Kernel, vectors: np.ndarray, labels: np.ndarray, walks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """S_W (L, L) and the class means (C, L) of the kernel's values.
+
+    A residual is (walk mean - class mean) + sqrt(WITHIN_WALK) (value - walk mean). It is summed in place.
+    """
+    size = len(kernel.landmarks) or vectors.shape[1]
+    inside_walk = np.float32(np.sqrt(WITHIN_WALK))
+    within = np.zeros((size, size))
+    means = []
+    for rows in _subject_chunks(labels):
+        values = kernel(vectors[rows])
+        by_subject, to_subject = _averaging(labels[rows])
+        by_walk, to_walk = _averaging(walks[rows])
+        subject_means = by_subject @ values
+        residuals = to_walk @ ((1 - inside_walk) * by_walk @ values)
+        residuals -= to_subject @ subject_means
+        values *= inside_walk
+        residuals += values
+        within += residuals.T @ residuals / len(labels)
+        means.append(subject_means)
+    return within, np.concatenate(means)
+
+
+def _averaging(groups: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """A matrix (groups, n) that takes each group's mean, and one (n, groups) that gives each row its own."""
+    _, group_of_row, counts = np.unique(groups, return_inverse=True, return_counts=True)
+    ones = np.ones(len(groups), np.float32)
+    members = sparse.csr_array((ones, group_of_row, np.arange(len(groups) + 1)))
+    shares = members / counts.astype(np.float32)
+    return sparse.csr_array(shares.T), members
+
+
+def _subject_chunks(labels: np.ndarray) -> list[np.ndarray]:
+    """The rows in runs of about CHUNK that keep each subject whole."""
+    order = np.argsort(labels, kind="stable")
+    subject_starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    chunk_of_subject = subject_starts // CHUNK
+    first_subjects = np.flatnonzero(np.diff(chunk_of_subject)) + 1
+    return np.split(order, subject_starts[first_subjects])

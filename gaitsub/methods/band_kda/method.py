@@ -1,28 +1,65 @@
 """Kernel discriminant analysis of body bands, which vote: the default method (docs/band-kda.md)."""
 
+import logging
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
 from gaitsub.algebra.eigen import unit
-from gaitsub.errors import DataError, choose
+from gaitsub.algebra.stacks import Stack
+from gaitsub.errors import DataError, UsageError, choose
 from gaitsub.methods.band_kda.augmentation import MOST_COPIES, Augmented
-from gaitsub.methods.band_kda.kernel_discriminant import Kernel, fit_discriminant, fit_kernel
+from gaitsub.methods.band_kda.kernel_discriminant import Discriminant, Kernel, fit_discriminant, fit_kernel
 from gaitsub.methods.base import Method
-from gaitsub.methods.parameters import parameter
-from gaitsub.methods.stages.descriptors import ROWS, STREAMS, describe, phase_templates
+from gaitsub.methods.kinds import EITHER, has_frames
+from gaitsub.methods.parameters import HUGE, parameter
+from gaitsub.methods.stages.descriptors import ROWS, STREAMS, describe
+from gaitsub.methods.stages.phases import phase_means
 from gaitsub.methods.training_set import TrainingSet
 from gaitsub.runtime.threads import thread_map
 
+log = logging.getLogger(__name__)
+
 PILOT = 6000  # the items that fix the row bases, the whitening and the landmarks
+PILOT_SUBJECTS = PILOT // 16  # of very many subjects the pilot takes these, so that each has several items
 ROW_COMPONENTS = 48
-BLOCK = 32  # half cycles described at once, so that the work stays in the cache
+# Described at once, so that the work stays in the cache.
+HALF_CYCLES_AT_ONCE = 32
+AVERAGES_AT_ONCE = 128
+
+
+class Group(NamedTuple):
+    """One band of one stream."""
+
+    stream: int
+    rows: slice
+
+    def vectors(self, compressed: np.ndarray) -> np.ndarray:
+        """(n, D), from the components of every row (n, streams, ROWS, ROW_COMPONENTS)."""
+        return compressed[:, self.stream, self.rows].reshape(len(compressed), -1)
 
 
 @dataclass(eq=False)
 class BandKDA(Method):
-    takes = "either"
+    """A kernel discriminant for each band of each stream of descriptors, learnt with distorted copies.
+
+    row_means_, row_bases_ : for each stream, (ROWS, 1, features) and (ROWS, features, ROW_COMPONENTS)
+        The principal components of each row's descriptors.
+    whitenings_, landmarks_ : for each group, (D, D) and (L, D)
+        Its `Kernel`.
+    centres_, axes_ : for each group, (L,) and (L, d)
+        Its `Discriminant`.
+    scatter_ratios_ : (groups, d)
+    band_ratios_ : (bands, streams)
+        The mean scatter ratio of each group, for `show`.
+
+    The method is this toolkit's own, and docs/band-kda.md is its reference.
+    """
+
+    takes = EITHER
     lazy = True
 
     features: int = parameter(69, "The most discriminants for each band of each stream.", low=1)
@@ -36,107 +73,129 @@ class BandKDA(Method):
     gamma: float = parameter(
         0.5, "The kernel is exp(gamma * cosine).", low=0.01, high=20, search=(0.25, 0.5, 1.0)
     )
-    ridge: float = parameter(1e-3, "Added to S_W, as a share of its trace.", low=0, search=(3e-4, 1e-3, 1e-2))
+    ridge: float = parameter(
+        1e-3, "Added to S_W, as a share of its trace.", low=0, high=HUGE, search=(3e-4, 1e-3, 1e-2)
+    )
     seed: int = parameter(0, "Seeds the distortions and the landmarks.", low=0)
 
-    def learn(self, data: TrainingSet) -> None:
-        items = Augmented(data, self.distortions, self.people, self.seed)
-        random = np.random.default_rng([self.seed, 0, 0])
-        # With very many subjects the pilot comes from a few hundred, so that each has several items in it.
-        eligible = np.flatnonzero(random.permutation(items.labels.max() + 1)[items.labels] < PILOT // 16)
-        pilot = random.permutation(eligible)[:PILOT]
-        rows = self._learn_rows(items, pilot)
+    def idle_parameters(self) -> dict[str, str]:
+        return {} if self.landmarks else {"gamma": "without landmarks"}
 
-        def learn_group(group: tuple[int, slice]) -> tuple[np.ndarray, ...]:
-            vectors = rows[:, *group].reshape(len(rows), -1)
-            landmarks = np.random.default_rng([self.seed, group[0], group[1].stop]).permutation(len(pilot))
-            kernel = fit_kernel(vectors[pilot], items.labels[pilot], landmarks[: self.landmarks], self.gamma)
-            return *kernel, *fit_discriminant(
+    def learn(self, data: TrainingSet) -> None:
+        self._check_streams(data.samples)
+        items = Augmented(data, self.distortions, self.people, self.seed)
+        pilot = self._choose_pilot(items.labels)
+        compressed = self._learn_rows(items, pilot)
+
+        def learn_group(group: Group) -> tuple[Kernel, Discriminant]:
+            vectors = group.vectors(compressed)
+            random = np.random.default_rng([self.seed, group.stream, group.rows.stop])
+            landmarks = random.permutation(len(pilot))[: self.landmarks]
+            kernel = fit_kernel(vectors[pilot], items.labels[pilot], landmarks, self.gamma)
+            discriminant = fit_discriminant(
                 kernel, vectors, items.labels, items.walks, self.features, self.ridge, self.gamma
             )
+            return kernel, discriminant
 
-        whitenings, landmarks, centres, axes, ratios = zip(
-            *thread_map(learn_group, self._groups()), strict=True
-        )
-        self.whitenings_, self.landmarks_, self.centres_ = list(whitenings), list(landmarks), list(centres)
-        kept = min(map(len, ratios))
-        self.axes_, self.scatter_ratios_ = (
-            [each[:, :kept] for each in axes],
-            np.array([each[:kept] for each in ratios]),
-        )
-        self.band_ratios_ = self.scatter_ratios_.mean(1).reshape(len(self.row_bases_), -1).T
+        kernels, discriminants = zip(*thread_map(learn_group, self._groups()), strict=True)
+        kept = min(len(each.ratios) for each in discriminants)
+        self.whitenings_ = [kernel.whitening for kernel in kernels]
+        self.landmarks_ = [kernel.landmarks for kernel in kernels]
+        self.centres_ = [each.centre for each in discriminants]
+        self.axes_ = [each.axes[:, :kept] for each in discriminants]
+        self.scatter_ratios_ = np.array([each.ratios[:kept] for each in discriminants])
+        self.band_ratios_ = self.scatter_ratios_.mean(axis=1).reshape(len(self.row_bases_), -1).T
 
     def project(self, block: np.ndarray) -> np.ndarray:
         """(n, groups, d), of unit length in each group."""
-        step = self._step(block.ndim)
-        parts = (phase_templates(block[start : start + step]) for start in range(0, len(block), step))
-        rows = np.concatenate([self._compress(self._describe(templates)) for templates in parts])
-        groups = zip(
-            self._groups(),
-            map(Kernel, self.whitenings_, self.landmarks_),
-            self.centres_,
-            self.axes_,
-            strict=True,
-        )
-        features = [
-            (kernel(rows[:, *group].reshape(len(rows), -1)) - centre) @ axes
-            for group, kernel, centre, axes in groups
-        ]
-        return unit(np.stack(features, 1))
+        step = _at_once(block)
+        parts = [block[start : start + step] for start in range(0, len(block), step)]
+        compressed = np.concatenate([self._compress(self._describe(phase_means(part))) for part in parts])
+        features = []
+        for number, group in enumerate(self._groups()):
+            kernel = Kernel(self.whitenings_[number], self.landmarks_[number])
+            values = kernel(group.vectors(compressed))
+            features.append((values - self.centres_[number]) @ self.axes_[number])
+        return unit(np.stack(features, axis=1))
 
-    def _step(self, dimensions: int) -> int:
-        return BLOCK if dimensions == 4 else 4 * BLOCK
+    def _stream_names(self) -> list[str]:
+        return [name.strip() for name in self.streams.split(",")]
 
-    def _describe(self, templates: np.ndarray) -> list[np.ndarray]:
-        names = [
-            choose({name: name for name in STREAMS}, name.strip(), "stream")
-            for name in self.streams.split(",")
-        ]
-        if not (streams := describe(templates, names)):
-            raise DataError("the motion stream needs half cycles; preprocess with --kind half-cycle")
-        return streams
+    def _check_streams(self, samples: Stack) -> None:
+        names = self._stream_names()
+        for name in names:
+            choose(dict.fromkeys(STREAMS), name, "stream")
+            if names.count(name) > 1:
+                raise UsageError(f"streams names {name} more than once")
+        if "motion" in names and not has_frames(samples):
+            if names == ["motion"]:
+                raise DataError("the motion stream needs half cycles; preprocess with --kind half-cycle")
+            if tuple(names) != STREAMS:
+                log.warning("the motion stream is left out, because it needs half cycles")
+
+    def _choose_pilot(self, labels: np.ndarray) -> np.ndarray:
+        random = np.random.default_rng([self.seed, 0, 0])
+        turn_of_subject = random.permutation(labels.max() + 1)
+        eligible = np.flatnonzero(turn_of_subject[labels] < PILOT_SUBJECTS)
+        return random.permutation(eligible)[:PILOT]
 
     def _learn_rows(self, items: Augmented, pilot: np.ndarray) -> np.ndarray:
-        """Learn each row's principal components from the pilot, and return them for every item."""
-        step = self._step(len(items.samples.shape))
-        parts = items.blocks(pilot, step)
-        described = list(thread_map(lambda part: self._describe(items.templates(part)), parts))
+        """Learn each row's principal components from the pilot, and return `_compress` of every item."""
 
-        def components(place: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-            vectors = np.concatenate([streams[place[0]][place[1]] for streams in described])
-            vectors -= (mean := vectors.mean(0, keepdims=True))
-            size = vectors.shape[1]
-            return mean, linalg.eigh(vectors.T @ vectors, subset_by_index=(size - ROW_COMPONENTS, size - 1))[
-                1
-            ]
+        def describe_items(part: np.ndarray) -> list[np.ndarray]:
+            return self._describe(items.phase_means(part))
 
-        self.row_means_, self.row_bases_ = [], []
-        for stream in range(len(described[0])):
-            means, bases = zip(*thread_map(components, [(stream, row) for row in range(ROWS)]), strict=True)
+        step = _at_once(items.samples)
+        pilot_parts = items.blocks(pilot, step)
+        described = list(thread_map(describe_items, pilot_parts))
+        stream_count = len(described[0])
+        self.row_means_ = []
+        self.row_bases_ = []
+        for stream in range(stream_count):
+            by_row = thread_map(partial(_row_components, described, stream), range(ROWS))
+            means, bases = zip(*by_row, strict=True)
             self.row_means_.append(np.array(means))
             self.row_bases_.append(np.array(bases))
 
-        rows = np.empty((len(items.labels), len(self.row_bases_), ROWS, ROW_COMPONENTS), np.float32)
-        for part, compressed in zip(parts, thread_map(self._compress, described), strict=True):
-            rows[part] = compressed
-        described.clear()
-        parts = items.blocks(np.setdiff1d(np.arange(len(rows)), pilot), step)
-        rest = thread_map(lambda part: self._compress(self._describe(items.templates(part))), parts)
-        for part, compressed in zip(parts, rest, strict=True):
-            rows[part] = compressed
-        return rows
+        compressed = np.empty((len(items.labels), stream_count, ROWS, ROW_COMPONENTS), np.float32)
+        for part, components in zip(pilot_parts, thread_map(self._compress, described), strict=True):
+            compressed[part] = components
+        described.clear()  # the largest arrays of the whole fit
+
+        other_parts = items.blocks(np.setdiff1d(np.arange(len(compressed)), pilot), step)
+        others = thread_map(lambda part: self._compress(describe_items(part)), other_parts)
+        for part, components in zip(other_parts, others, strict=True):
+            compressed[part] = components
+        return compressed
+
+    def _describe(self, means: np.ndarray) -> list[np.ndarray]:
+        return describe(means, self._stream_names())
 
     def _compress(self, streams: list[np.ndarray]) -> np.ndarray:
-        """(n, streams, ROWS, ROW_COMPONENTS)."""
+        """From (ROWS, n, features) for each stream to (n, streams, ROWS, ROW_COMPONENTS)."""
         learnt = zip(streams, self.row_means_, self.row_bases_, strict=True)
-        return np.array([(rows - mean) @ basis for rows, mean, basis in learnt]).transpose(2, 0, 1, 3)
+        components = np.array([(rows - mean) @ basis for rows, mean, basis in learnt])
+        return components.transpose(2, 0, 1, 3)
 
-    def _groups(self) -> list[tuple[int, slice]]:
+    def _groups(self) -> list[Group]:
         """Each stream's bands. They overlap by half, and half bands at the head and feet stand alone."""
         half = self.band_rows // 2
         tops = [0] if self.band_rows == ROWS else range(-half, ROWS - half + 1, half)
-        return [
-            (stream, slice(max(0, top), top + self.band_rows))
-            for stream in range(len(self.row_bases_))
-            for top in tops
-        ]
+        bands = [slice(max(0, top), top + self.band_rows) for top in tops]
+        return [Group(stream, band) for stream in range(len(self.row_bases_)) for band in bands]
+
+
+def _at_once(samples: Stack) -> int:
+    return HALF_CYCLES_AT_ONCE if has_frames(samples) else AVERAGES_AT_ONCE
+
+
+def _row_components(
+    described: list[list[np.ndarray]], stream: int, row: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean (1, features) and leading principal axes (features, ROW_COMPONENTS) of one row of a stream."""
+    vectors = np.concatenate([streams[stream][row] for streams in described])
+    mean = vectors.mean(axis=0, keepdims=True)
+    vectors -= mean
+    size = vectors.shape[1]
+    _, axes = linalg.eigh(vectors.T @ vectors, subset_by_index=(size - ROW_COMPONENTS, size - 1))
+    return mean, axes

@@ -1,8 +1,4 @@
-"""The local features of the image-to-class distance (Huang, Xu and Cham, IEEE TCSVT 2010).
-
-A probe's patch may match a gallery patch up to one pixel away. The grid's spacing is at least three,
-so no two patches can want the same partner, and each one's nearest solves the paper's assignment.
-"""
+"""The local features of the image-to-class distance."""
 
 from dataclasses import dataclass
 
@@ -11,28 +7,43 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gaitsub.algebra.resample import resize
 from gaitsub.methods.base import Method
+from gaitsub.methods.kinds import image_shape
 from gaitsub.methods.parameters import parameter
-from gaitsub.methods.tensor.multilinear import matrix_shape
 from gaitsub.methods.training_set import TrainingSet
+
+RIM = 1  # pixels around each patch, within which the matcher may shift it
+LARGEST_PATCH = 256  # far past any reduced silhouette; the features grow with its square
 
 
 @dataclass(eq=False)
 class Patches(Method):
-    takes = "averages"
+    """Cuts an average silhouette into a grid of patches. It has no learnt attributes.
+
+    A probe's patch may match a gallery patch up to one pixel away. The grid's spacing is at least three,
+    so no two patches can want the same partner, and each one's nearest solves the paper's assignment.
+
+    Reference: Huang, Xu and Cham, "Face and human gait recognition using image-to-class distance",
+    IEEE TCSVT 20(3), 2010.
+    """
+
     lazy = True
 
     height: int = parameter(32, "Taller images are first reduced to this height.", low=1, search=(32, 48))
-    patch: int = parameter(7, "The side of a patch, in pixels of the reduced image.", low=1, search=(3, 5, 7))
-    spacing: int = parameter(3, "The pixels from one patch to the next.", low=3)
+    patch: int = parameter(
+        7, "The side of a patch, in pixels of the reduced image.", low=1, high=LARGEST_PATCH, search=(3, 5, 7)
+    )
+    spacing: int = parameter(3, "The pixels from one patch to the next.", low=2 * RIM + 1)
 
     def learn(self, data: TrainingSet) -> None:
-        matrix_shape(data)
+        image_shape(data.samples)
 
     def project(self, block: np.ndarray) -> np.ndarray:
-        """A group for each point of the grid: its patch with a rim of one pixel. Outside is background."""
-        scale, side = min(1, self.height / block.shape[1]), self.patch + 2
+        """A group for each point of the grid, which holds its patch and rim. Outside is background."""
+        scale = min(1, self.height / block.shape[1])
         reduced = resize(block, [max(1, round(size * scale)) for size in block.shape[1:]])
+        side = self.patch + 2 * RIM
         margins = (side // 2, (side - 1) // 2)
-        images = np.pad(reduced, ((0, 0), margins, margins))
-        windows = sliding_window_view(images, (side, side), (1, 2))[:, :: self.spacing, :: self.spacing]
-        return windows.reshape(len(block), -1, side * side)
+        padded = np.pad(reduced, ((0, 0), margins, margins))
+        windows = sliding_window_view(padded, (side, side), axis=(1, 2))
+        on_grid = windows[:, :: self.spacing, :: self.spacing]
+        return on_grid.reshape(len(block), -1, side * side)

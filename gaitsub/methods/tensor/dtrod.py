@@ -16,27 +16,41 @@ from gaitsub.algebra.scatter import class_deviations, mode_scatter
 from gaitsub.algebra.stacks import floating
 from gaitsub.algebra.tensor import rank_one_features
 from gaitsub.methods.base import Method
-from gaitsub.methods.parameters import parameter
+from gaitsub.methods.kinds import EITHER
+from gaitsub.methods.parameters import HUGE, parameter
 from gaitsub.methods.training_set import TrainingSet
 
-SETTLED = 1e-6
+SETTLED = 1e-6  # sweeps end when the vectors move less than this
 
 
 @dataclass(eq=False)
 class DTROD(Method):
-    takes = "either"
+    """Each feature is the rank-one projection with the best S_B - zeta S_W on what the earlier ones left.
+
+    mean_ : (I_1, ..., I_N)
+    zeta_ : float
+        The weight of S_W, in the data's own units.
+    projections_ : for each mode, (I_n, R)
+    deflation_ : (R, R)
+        Turns a sample's projections into those of its successive residues.
+
+    Reference: as Lu, Plataniotis and Venetsanopoulos describe it in their R-UMLDA paper of 2007.
+    """
+
+    takes = EITHER
     lazy = True
 
     features: int = parameter(70, "R, the rank-one projections.", low=1, search=(30, 70, 150))
     zeta: float = parameter(
-        2.0, "The weight of S_W, in units of tr S_B / tr S_W.", low=0, search=(0.5, 1.0, 2.0, 3.0)
+        2.0, "The weight of S_W, in units of tr S_B / tr S_W.", low=0, high=HUGE, search=(0.5, 1.0, 2.0, 3.0)
     )
     iterations: int = parameter(10, "The most sweeps over the modes for one feature.", low=1)
 
     def learn(self, data: TrainingSet) -> None:
         within, between, self.mean_ = class_deviations(data.samples, data.labels)
         self.zeta_ = self.zeta * balancing_zeta(within, between)
-        contract, count = contraction(data.samples), min(self.features, self.mean_.size)
+        contract = contraction(data.samples)
+        count = min(self.features, self.mean_.size)
         # Columns not yet found are zero, and take nothing from the residues.
         self.projections_ = [np.zeros((size, count)) for size in self.mean_.shape]
         coefficients = np.zeros((len(data.labels), count))
@@ -44,36 +58,35 @@ class DTROD(Method):
         def contract_residues(vectors: Sequence[np.ndarray], mode: int) -> np.ndarray:
             overlaps = [vector @ found for vector, found in zip(vectors, self.projections_, strict=True)]
             del overlaps[mode]
+            contracted_terms = prod(overlaps) * self.projections_[mode]  # (I_mode, R)
             partial = contract(vectors, mode)
-            return partial - partial.mean(0) - coefficients @ (prod(overlaps) * self.projections_[mode]).T
+            return partial - partial.mean(axis=0) - coefficients @ contracted_terms.T
 
         for feature in range(count):
-            vectors, coefficients[:, feature] = self._alternate(contract_residues, data.labels)
+            vectors, values = self._alternate(contract_residues, data.labels)
+            coefficients[:, feature] = values
             for found, vector in zip(self.projections_, vectors, strict=True):
                 found[:, feature] = vector
-        self.deflation_ = self._deflation()
+
+        # A sample's projection r is its coefficient r plus the earlier ones times their terms' overlaps.
+        term_overlaps = np.prod([found.T @ found for found in self.projections_], axis=0)
+        self.deflation_ = np.linalg.inv(np.triu(term_overlaps))
 
     def _alternate(
         self, contract: Callable[[Sequence[np.ndarray], int], np.ndarray], labels: np.ndarray
     ) -> tuple[list[np.ndarray], np.ndarray]:
-        """One unit vector for each mode, from a uniform start, and the residues' coefficients."""
+        """One unit vector (I_n,) for each mode, from a uniform start, and the residues' coefficients (n,)."""
         vectors = [np.full(size, size**-0.5) for size in self.mean_.shape]
         for _ in range(self.iterations):
             before = np.concatenate(vectors)
             for mode in range(len(vectors)):
                 partial = contract(vectors, mode)
                 within, between, _ = class_deviations(partial, labels)
-                vectors[mode] = difference_axes(mode_scatter(between), mode_scatter(within), self.zeta_, 1)[
-                    :, 0
-                ]
+                best = difference_axes(mode_scatter(between), mode_scatter(within), self.zeta_, count=1)
+                vectors[mode] = best[:, 0]
             if np.linalg.norm(np.concatenate(vectors) - before) < SETTLED:
                 break
         return vectors, partial @ vectors[-1]
-
-    def _deflation(self) -> np.ndarray:
-        """The matrix that turns a sample's projections into those of its successive residues."""
-        overlaps = np.prod([found.T @ found for found in self.projections_], 0)
-        return np.linalg.inv(np.triu(overlaps))
 
     def project(self, block: np.ndarray) -> np.ndarray:
         plain = rank_one_features(floating(block) - self.mean_, self.projections_)

@@ -1,7 +1,8 @@
-"""Multilinear principal component analysis (Lu, Plataniotis and Venetsanopoulos, IEEE TNN 2008)."""
+"""Multilinear principal component analysis."""
 
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,38 +10,58 @@ from gaitsub.algebra.eigen import energy_count, principal_axes
 from gaitsub.algebra.scatter import centred, class_deviations, mode_scatter, mode_scatters
 from gaitsub.algebra.stacks import Stack
 from gaitsub.evaluation.distances import angle_weights
+from gaitsub.methods.kinds import EITHER
 from gaitsub.methods.parameters import parameter
 from gaitsub.methods.tensor.multilinear import Multilinear
 from gaitsub.methods.training_set import TrainingSet
 
-Spectrum = tuple[np.ndarray, np.ndarray]  # the kept eigenvalues and eigenvectors of one mode
+
+class Spectrum(NamedTuple):
+    """The kept eigenvalues and eigenvectors of one mode's scatter."""
+
+    values: np.ndarray  # (J_n,)
+    axes: np.ndarray  # (I_n, J_n)
+
+    def leading(self, count: int) -> "Spectrum":
+        return Spectrum(self.values[:count], np.ascontiguousarray(self.axes[:, :count]))
+
+    def is_whole(self) -> bool:
+        return len(self.values) == len(self.axes)
 
 
 def truncate_full_projection(deviations: Stack, energy: float) -> list[Spectrum]:
     """The start: as many of each mode's own principal axes as hold the share `energy` of its scatter."""
-    spectra = [principal_axes(scatter) for scatter in mode_scatters(deviations)]
-    return [_leading(spectrum, energy_count(spectrum[0], energy)) for spectrum in spectra]
+    spectra = [Spectrum(*principal_axes(scatter)) for scatter in mode_scatters(deviations)]
+    return [spectrum.leading(energy_count(spectrum.values, energy)) for spectrum in spectra]
 
 
 def alternate_principal_axes(deviations: Stack, energy: float, sweeps: int) -> list[Spectrum]:
     """Maximise the projected scatter over each mode in turn, with the others fixed."""
     spectra = truncate_full_projection(deviations, energy)
+    sizes = [len(spectrum.values) for spectrum in spectra]
     for _ in range(sweeps):
-        for mode, (values, _axes) in enumerate(spectra):
+        for mode, size in enumerate(sizes):
             # A mode that is kept whole is only rotated, which leaves the others' scatter as it is.
-            cuts = [axes if len(kept) < len(axes) else None for kept, axes in spectra]
-            spectra[mode] = _leading(principal_axes(mode_scatter(deviations, mode, cuts)), len(values))
+            projections = [None if spectrum.is_whole() else spectrum.axes for spectrum in spectra]
+            scatter = mode_scatter(deviations, mode, projections)
+            spectra[mode] = Spectrum(*principal_axes(scatter)).leading(size)
     return spectra
-
-
-def _leading(spectrum: Spectrum, count: int) -> Spectrum:
-    return spectrum[0][:count], np.ascontiguousarray(spectrum[1][:, :count])
 
 
 @dataclass(eq=False)
 class MPCA(Multilinear):
-    takes = "either"
-    lazy = True
+    """The orthonormal projections that keep the most scatter, and the entries that tell subjects apart best.
+
+    It has the learnt attributes of `Multilinear`, and
+
+    eigenvalue_products_ : (d,)
+        For each feature, the product of its modes' eigenvalues, which weighs it in the distance.
+
+    Reference: Lu, Plataniotis and Venetsanopoulos, "MPCA: Multilinear principal component analysis of
+    tensor objects", IEEE TNN, 2008.
+    """
+
+    takes = EITHER
 
     features: int = parameter(
         600, "Features to keep, by their Fisher ratio.", low=1, search=(100, 150, 200, 300, 600)
@@ -53,9 +74,9 @@ class MPCA(Multilinear):
     def learn(self, data: TrainingSet) -> None:
         within, between, self.mean_ = class_deviations(data.samples, data.labels)
         spectra = alternate_principal_axes(centred(data.samples, self.mean_), self.energy, self.iterations)
-        self.projections_ = [axes for _, axes in spectra]
-        self.order_by_scatter(within, between, self.features)
-        products = reduce(np.multiply.outer, [values for values, _ in spectra])
+        self.projections_ = [spectrum.axes for spectrum in spectra]
+        self.order_features(within, between, keep=self.features)
+        products = reduce(np.multiply.outer, [spectrum.values for spectrum in spectra])
         self.eigenvalue_products_ = products.ravel()[self.order_]
 
     def match_weights(self) -> np.ndarray:

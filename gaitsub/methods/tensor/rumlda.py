@@ -1,7 +1,7 @@
-"""Regularised uncorrelated multilinear discriminant analysis (Lu, Plataniotis and Venetsanopoulos, 2007).
+"""Regularised uncorrelated multilinear discriminant analysis. Equation numbers are the paper's.
 
-Equation numbers are the paper's. An EMP (elementary multilinear projection) is one unit vector for
-each mode, and gives one feature.
+An EMP (elementary multilinear projection) is one unit vector for each mode, and gives one feature.
+That feature's values on the M training samples are its coordinate vector g (eq. 7).
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,12 +18,18 @@ from gaitsub.algebra.scatter import class_deviations, fisher_ratios, mode_scatte
 from gaitsub.algebra.stacks import floating
 from gaitsub.algebra.tensor import rank_one_features
 from gaitsub.methods.base import Method
-from gaitsub.methods.parameters import parameter
+from gaitsub.methods.kinds import EITHER
+from gaitsub.methods.parameters import HUGE, parameter
 from gaitsub.methods.training_set import TrainingSet
 
 CONSTRAINT_RIDGE = 1e-8  # the small term in the inverse of eq. 14, for coordinate vectors of unit length
-UNCORRELATED = 5e-5
-MOST_FEATURES = 64
+UNCORRELATED = 5e-5  # a feature that correlates more with an earlier one has broken the constraint
+MOST_FEATURES = 64  # by default
+
+# With a smaller eta than the sum of these three, rounding could make S_W indefinite.
+ROUNDING_OF_WITHIN = 1e-15  # a share of its trace
+ROUNDING_OF_BETWEEN = 1e-12  # a share of tr S_B, which was subtracted to find it
+LEAST_ETA = 1e-30  # for when both are zero
 
 Emp = list[np.ndarray]
 
@@ -33,60 +39,76 @@ class EmpSolver:
 
     def __init__(self, data: TrainingSet) -> None:
         within, between, self.mean = class_deviations(data.samples, data.labels)
-        self.within, self.between = mode_scatters(within), mode_scatters(between)
+        self.within_scatters = mode_scatters(within)
+        self.between_scatters = mode_scatters(between)
         self.contract = contraction(data.samples)
-        self.labels, self.sizes = data.labels, data.samples.shape[1:]
+        self.labels = data.labels
+        self.sizes = data.samples.shape[1:]
+        # (C, M): applied to the samples, it gives sqrt(N_c) times each class's mean.
         weights = np.bincount(data.labels)[data.labels] ** -0.5
-        self.members = sparse.csr_array((weights, (data.labels, np.arange(len(weights)))))
+        self.class_weights = sparse.csr_array((weights, (data.labels, np.arange(len(weights)))))
 
     def scale_free_etas(self, gamma: float) -> list[float]:
         """Gamma times the largest eigenvalue of each mode's unprojected within-class scatter."""
-        return [gamma * np.linalg.eigvalsh(scatter)[-1] for scatter in self.within]
+        return [gamma * np.linalg.eigvalsh(scatter).max() for scatter in self.within_scatters]
 
     def lda_starts(self) -> Iterator[Emp]:
         """Section 3.3: combinations of each mode's LDA bases, by the product of their eigenvalues."""
-        solved = [discriminant_axes(*pair) for pair in zip(self.between, self.within, strict=True)]
-        bases = self.labels.max()  # C - 1
-        scores = reduce(np.multiply.outer, [values[:bases] for values, _ in solved])
-        for place in cycle(np.argsort(-scores, axis=None, kind="stable")):
-            picks = np.unravel_index(place, scores.shape)
-            yield [unit_columns(axes[:, pick]) for (_, axes), pick in zip(solved, picks, strict=True)]
+        rank = self.labels.max()  # C - 1
+        eigenvalues = []
+        bases = []
+        for between, within in zip(self.between_scatters, self.within_scatters, strict=True):
+            values, axes = discriminant_axes(between, within)
+            eigenvalues.append(values[:rank])
+            bases.append(axes)
+        products = reduce(np.multiply.outer, eigenvalues)
+        best_first = np.argsort(-products, axis=None, kind="stable")
+        for place in cycle(best_first):
+            columns = np.unravel_index(place, products.shape)
+            yield [unit_columns(axes[:, column]) for axes, column in zip(bases, columns, strict=True)]
 
     def solve(
         self, starts: Iterator[Emp], etas: Sequence[float], count: int | None, sweeps: int, epsilon: float
     ) -> tuple[list[np.ndarray], np.ndarray]:
-        """Fig. 1. Returns a matrix (I_n, P) for each mode, and the P scatter ratios.
+        """Fig. 1. Returns a matrix (I_n, P) for each mode, and the scatter ratios (P,) of eq. 8.
 
         With no `count` it stops at the last feature that can be kept uncorrelated.
         """
-        most = count or min(MOST_FEATURES, max(self.sizes), len(self.labels) - 1)
-        coordinates, emps = np.zeros((most, len(self.labels))), []
-        for found, start in enumerate(islice(starts, most)):
-            emp, feature = self._alternate(start, coordinates[:found], etas, sweeps, epsilon)
-            feature = unit_columns(feature)
-            if count is None and found and np.abs(coordinates[:found] @ feature).max() > UNCORRELATED:
+        sample_count = len(self.labels)
+        most = count or min(MOST_FEATURES, max(self.sizes), sample_count - 1)
+        coordinates = np.zeros((most, sample_count))  # G^T, eq. 15
+        emps: list[Emp] = []
+        for start in islice(starts, most):
+            earlier = coordinates[: len(emps)]
+            emp, values = self._alternate(start, earlier, etas, sweeps, epsilon)
+            coordinate = unit_columns(values)
+            if count is None and np.abs(earlier @ coordinate).max(initial=0) > UNCORRELATED:
                 break
-            coordinates[found] = feature
+            coordinates[len(emps)] = coordinate
             emps.append(emp)
-        vectors = [np.column_stack(mode) for mode in zip(*emps, strict=True)]
-        return vectors, fisher_ratios(*class_deviations(coordinates[: len(emps)].T, self.labels)[:2])
+
+        projections = [np.column_stack(vectors) for vectors in zip(*emps, strict=True)]
+        within, between, _ = class_deviations(coordinates[: len(emps)].T, self.labels)
+        return projections, fisher_ratios(within, between)
 
     def _alternate(
         self, start: Emp, earlier: np.ndarray, etas: Sequence[float], sweeps: int, epsilon: float
     ) -> tuple[Emp, np.ndarray]:
-        """One EMP and its coordinate vector.
+        """One EMP and its coordinate vector (M,), given the `earlier` coordinate vectors (p - 1, M).
 
         Fig. 1 contracts with the previous sweep's vectors, which breaks the constraint; this uses the
         newest. Once the largest mode meets the constraint, a mode that the constraint fills cannot move.
         """
         largest, *others = sorted(range(len(start)), key=lambda mode: -self.sizes[mode])
-        free = [largest, *(mode for mode in others if self.sizes[mode] > len(earlier) + 1)]
+        free_modes = [largest, *(mode for mode in others if self.sizes[mode] > len(earlier) + 1)]
+        if len(free_modes) == 1:
+            sweeps = 1
         emp = list(start)
-        for _ in range(sweeps if len(free) > 1 else 1):
+        for _ in range(sweeps):
             moved = 0.0
-            for mode in free:
+            for mode in free_modes:
                 partial = self.contract(emp, mode)
-                partial -= partial.mean(0)
+                partial -= partial.mean(axis=0)
                 vector = self._best_vector(partial, earlier, etas[mode])
                 moved = max(moved, float(np.linalg.norm(vector - emp[mode])))
                 emp[mode] = vector
@@ -95,23 +117,40 @@ class EmpSolver:
         return emp, partial @ vector
 
     def _best_vector(self, partial: np.ndarray, earlier: np.ndarray, eta: float) -> np.ndarray:
-        """Eqs. 13-14 in symmetric form.
+        """The u (I_n,) of eq. 12, where `partial` (M, I_n) is Y^T, the samples contracted in the other modes.
 
-        With A = Y G and a ridge r in eq. 14, they are exactly S_B u = lambda (S_W + A A^T / r) u.
+        With A = Y G and a ridge r in eq. 14, eq. 13 is exactly S_B u = lambda (S_W + A A^T / r) u,
+        which is symmetric.
         """
-        class_sums, overlap = self.members @ partial, earlier @ partial
-        between = class_sums.T @ class_sums
-        spread = partial.T @ partial - between + overlap.T @ overlap / CONSTRAINT_RIDGE
+        weighted_means = self.class_weights @ partial
+        between = weighted_means.T @ weighted_means  # eq. 9
+        within = partial.T @ partial - between  # eq. 10
+        constraints = earlier @ partial  # A^T, the rows of eq. 11
+        spread = within + constraints.T @ constraints / CONSTRAINT_RIDGE
+
         size = len(spread)
-        rounding = 1e-15 * np.trace(spread) + 1e-12 * np.trace(between) + 1e-30
-        spread.flat[:: size + 1] += max(eta, rounding)
-        vector = linalg.eigh(between, spread, subset_by_index=(size - 1, size - 1), check_finite=False)[1]
-        return fix_signs(unit_columns(vector))[:, 0]
+        rounding = ROUNDING_OF_WITHIN * np.trace(spread) + ROUNDING_OF_BETWEEN * np.trace(between) + LEAST_ETA
+        spread.flat[:: size + 1] += max(eta, rounding)  # the diagonal
+        _, leading = linalg.eigh(between, spread, subset_by_index=(size - 1, size - 1), check_finite=False)
+        return fix_signs(unit_columns(leading))[:, 0]
 
 
 @dataclass(eq=False)
 class RUMLDA(Method):
-    takes = "either"
+    """P rank-one projections, each with the best scatter ratio that is uncorrelated with the earlier ones.
+
+    projections_ : for each mode, (I_n, P)
+        Column p of every mode is the EMP of feature p.
+    scatter_ratios_ : (P,)
+    mean_ : (I_1, ..., I_N)
+    etas_ : (N,)
+        What was added to the diagonal of each mode's S_W.
+
+    Reference: Lu, Plataniotis and Venetsanopoulos, "Uncorrelated multilinear discriminant analysis with
+    regularization for gait recognition", 2007.
+    """
+
+    takes = EITHER
     lazy = True
 
     features: int | None = parameter(
@@ -121,16 +160,25 @@ class RUMLDA(Method):
         low=1,
     )
     eta: float | None = parameter(
-        None, "eta, added to S_W; 0 is plain UMLDA. By default gamma sets it.", low=0
+        None, "eta, added to S_W; 0 is plain UMLDA. By default gamma sets it.", low=0, high=HUGE
     )
     gamma: float = parameter(
         3e-4,
         "Scale-free eta: a share of the largest eigenvalue of each mode's within-class scatter.",
         low=0,
+        high=HUGE,
         search=(1e-6, 1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2),
     )
     iterations: int = parameter(10, "K, the most sweeps over the modes for one feature.", low=1)
-    epsilon: float = parameter(1e-6, "epsilon: sweeps end when no vector moves this far.", low=0)
+    epsilon: float = parameter(1e-6, "epsilon: sweeps end when no vector moves this far.", low=0, high=HUGE)
+
+    def idle_parameters(self) -> dict[str, str]:
+        idle = {}
+        if self.eta is not None:
+            idle["gamma"] = "when eta is given"
+        if self.iterations == 1:
+            idle["epsilon"] = "with one iteration"
+        return idle
 
     def learn(self, data: TrainingSet) -> None:
         solver = EmpSolver(data)
@@ -138,7 +186,8 @@ class RUMLDA(Method):
         self.projections_, self.scatter_ratios_ = solver.solve(
             solver.lda_starts(), etas, self.features, self.iterations, self.epsilon
         )
-        self.mean_, self.etas_ = solver.mean, np.array(etas, float)
+        self.mean_ = solver.mean
+        self.etas_ = np.array(etas, float)
 
     def project(self, block: np.ndarray) -> np.ndarray:
         """Eq. 6."""
