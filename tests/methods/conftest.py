@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import scipy.io
 
+from gaitsub.evaluation.matching import Index
+
 
 @pytest.fixture
 def labelled():
@@ -43,14 +45,35 @@ def assert_parallel():
     return check
 
 
+@pytest.fixture
+def match():
+    """A model's distances (probe walks, subjects in sorted order), by its own matcher and weights.
+
+    `gallery` and `probes` are features, and `subjects` has one entry for each gallery walk. By default
+    every row is a walk of its own.
+    """
+
+    def distances(model, gallery, subjects, probes, gallery_counts=None, probe_counts=None):
+        if gallery_counts is None:
+            gallery_counts = np.ones(len(gallery), int)
+        if probe_counts is None:
+            probe_counts = np.ones(len(probes), int)
+        weights = model.match_weights()
+        if weights is not None:
+            weights = weights[:, : gallery.shape[-1]]
+        index = Index(model.matcher, gallery, np.asarray(gallery_counts), subjects, weights)
+        return index.distances(probes, np.asarray(probe_counts))
+
+    return distances
+
+
 @pytest.fixture(scope="session")
 def usf(real_data):
     """USF v1.7 as (half cycles, subjects): the gallery, then probes A to G."""
 
     def load(name):
         stored = scipy.io.loadmat(real_data / "usf-v1.7" / f"{name}.mat")
-        return np.ascontiguousarray(1 - np.moveaxis(stored["fea3D"], -1, 0)), stored["gnd"].ravel().astype(
-            int
-        )
+        half_cycles = np.ascontiguousarray(1 - np.moveaxis(stored["fea3D"], -1, 0))
+        return half_cycles, stored["gnd"].ravel().astype(int)
 
     return [load(name) for name in ["Gal", *(f"Prb{letter}" for letter in "ABCDEFG")]]

@@ -6,8 +6,9 @@ from skimage.filters import gabor_kernel
 from gaitsub import make_method
 from gaitsub.algebra.resample import resize
 from gaitsub.methods.band_kda.kernel_discriminant import fit_discriminant, fit_kernel
-from gaitsub.methods.stages.descriptors import WAVELENGTHS, edge_histograms, gabor_magnitudes, phase_templates
+from gaitsub.methods.stages.descriptors import WAVELENGTHS, edge_histograms, gabor_magnitudes
 from gaitsub.methods.stages.distortions import DISTORTIONS, Draws, distorted_copies
+from gaitsub.methods.stages.phases import phase_means
 from gaitsub.silhouettes.walk import process_walk
 from gaitsub.walks.packing import unpack
 from tests.tools import walk
@@ -41,10 +42,10 @@ def test_an_edge_votes_for_its_own_signed_direction():
     assert votes[:, :4].sum(1).argmax() == 0 and votes[:, 4:].sum(1).argmax() == 6
 
 
-def test_templates_ignore_where_the_walker_stands():
+def test_phase_means_ignore_where_the_walker_stands():
     samples = half_cycles([1])[0]
     samples[:, :, :4] = samples[:, :, -4:] = 0
-    np.testing.assert_allclose(phase_templates(np.roll(samples, 3, 2)), phase_templates(samples), atol=1e-3)
+    np.testing.assert_allclose(phase_means(np.roll(samples, 3, 2)), phase_means(samples), atol=1e-3)
 
 
 def test_without_landmarks_the_discriminant_spans_fishers(labelled, scatters):
@@ -54,7 +55,7 @@ def test_without_landmarks_the_discriminant_spans_fishers(labelled, scatters):
     )
     labels, walks = np.arange(36) // 9, np.arange(36)
     kernel = fit_kernel(vectors, labels, np.zeros(0, int), 1)
-    axes = fit_discriminant(kernel, vectors, labels, walks, 3, 0, 1)[1]
+    axes = fit_discriminant(kernel, vectors, labels, walks, 3, 0, 1).axes
     assert (
         linalg.subspace_angles(axes, linalg.eigh(*scatters(kernel(vectors), labels))[1][:, -3:]).max() < 0.02
     )

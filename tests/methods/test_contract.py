@@ -6,10 +6,8 @@ from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from gaitsub import make_method
+from gaitsub import DataError, make_method
 from gaitsub.algebra.stacks import BLOCK_VALUES, LazyStack
-from gaitsub.evaluation.bags import Bags
-from gaitsub.evaluation.matching import Index
 from gaitsub.methods import METHODS
 from gaitsub.runtime.threads import threads
 
@@ -69,14 +67,13 @@ SINGULAR = {
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("case", SINGULAR)
-def test_singular_data_gives_finite_features_and_distances(name, case):
+def test_singular_data_gives_finite_features_and_distances(name, case, match):
     samples, labels = SINGULAR[case]
-    model, alone = make(name).fit(samples, labels), np.ones_like(labels)
-    index = Index(model.matcher, Bags(model.project(samples), alone), labels, model.match_weights())
+    model = make(name).fit(samples, labels)
     for probes in (samples, 1 - samples):
         features = model.project(probes)
         assert features.size and np.isfinite(features).all()
-        assert np.isfinite(index.distances(Bags(features, alone))).all()
+        assert np.isfinite(match(model, model.project(samples), labels, features)).all()
 
 
 def test_state_does_not_depend_on_threads(name):
@@ -95,12 +92,47 @@ def test_lazy_samples_give_the_same_state(name):
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32, np.float64])
-def test_input_is_untouched_and_only_double_input_gives_double_features(name, dtype):
+def test_input_is_untouched_and_sets_the_precision(name, dtype):
     samples, labels = walkers()
     samples = samples.astype(dtype)
     samples.flags.writeable = labels.flags.writeable = False
-    features = make(name).fit_transform(samples, labels)
-    assert dtype == np.float64 or features.dtype != np.float64
+    expected = np.float64 if dtype == np.float64 else np.float32
+    exceptions = {"band-kda": np.float32, "baseline": dtype}
+    assert make(name).fit_transform(samples, labels).dtype == exceptions.get(name, expected)
+
+
+def test_double_precision_is_kept_all_the_way(name):
+    """A change that single precision would round away shows in the features, except in band-kda's."""
+    samples, labels = walkers()
+    samples = samples + 0.25
+    nudged = samples + 1e-10 * np.random.default_rng(0).random(samples.shape)
+    model = make(name).fit(samples, labels)
+    features = model.transform(samples)
+    change = np.abs(model.transform(nudged) - features).max() / np.abs(features).max()
+    if name == "band-kda":
+        assert change == 0
+    else:
+        assert 1e-13 < change < 1e-7
+
+
+def test_walks_project_as_their_samples_do(name):
+    samples, labels = walkers()
+    model = make(name).fit(samples, labels)
+    features, counts = model.project_walks(samples[:5], np.array([2, 3]))
+    np.testing.assert_array_equal(features, model.project(samples[:5]))
+    assert counts.tolist() == [2, 3]
+
+
+def test_a_method_for_averages_learns_the_same_from_half_cycles(name):
+    samples, labels = walkers()
+    averages = samples.mean(axis=3, dtype=np.float32)
+    if make(name).takes == "half-cycles":
+        with pytest.raises(DataError, match="--kind half-cycle"):
+            make(name).fit(averages, labels)
+        return
+    from_averages = make(name).fit_transform(averages, labels)
+    same = np.array_equal(from_averages, make(name).fit_transform(samples, labels))
+    assert same == (make(name).takes == "averages")
 
 
 def test_clone_learns_the_same_inside_a_pipeline(name):

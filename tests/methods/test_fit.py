@@ -134,8 +134,19 @@ def test_a_parameter_without_effect_is_refused_except_in_a_record(labelled, capl
 
 @pytest.mark.parametrize(
     ("streams", "message"),
-    [("outline,outline", "outline more than once"), ("edges", "unknown stream"), ("outline,motion", "half")],
+    [("outline,outline", "outline more than once"), ("edges", "unknown stream"), ("motion", "half-cycle")],
 )
 def test_each_stream_that_is_named_must_count_once(labelled, streams, message):
     with pytest.raises(ValueError, match=message):
         make_method("band-kda", **SMALL_BAND_KDA | {"streams": streams}).fit(*labelled(16, 12))
+
+
+def test_averages_lose_the_motion_stream_with_a_note_if_it_was_asked_for(labelled, caplog):
+    def features(streams):
+        method = make_method("band-kda", **SMALL_BAND_KDA | {"streams": streams})
+        return method.fit_transform(*labelled(16, 12))
+
+    outline = features("outline")
+    assert not caplog.text
+    np.testing.assert_array_equal(features("outline,motion"), outline)
+    assert "motion stream is left out" in caplog.text

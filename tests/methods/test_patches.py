@@ -5,8 +5,6 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from gaitsub import make_method
-from gaitsub.evaluation.bags import Bags
-from gaitsub.evaluation.matching import Index
 
 
 def assignment_cost(probe, images, spacing):
@@ -26,13 +24,13 @@ def assignment_cost(probe, images, spacing):
 
 
 @pytest.mark.parametrize("spacing", [3, 4])
-def test_distance_is_the_cost_of_the_optimal_assignment(spacing):
+def test_distance_is_the_cost_of_the_optimal_assignment(match, spacing):
     random = np.random.default_rng(0)
     gallery, labels, probe = random.random((5, 8, 7)), np.array([0, 1, 0, 1, 1]), random.random((1, 8, 7))
     model = make_method("image-to-class", patch=3, spacing=spacing).fit(gallery, labels)
-    index = Index(model.matcher, Bags(model.project(gallery), np.ones(5, int)), labels, None)
     expected = [assignment_cost(probe[0], gallery[labels == label], spacing) for label in (0, 1)]
-    np.testing.assert_allclose(index.distances(Bags(model.project(probe), np.ones(1, int)))[0], expected)
+    distances = match(model, model.project(gallery), labels, model.project(probe))
+    np.testing.assert_allclose(distances[0], expected)
 
 
 def test_the_grid_does_not_grow_with_the_image(labelled):

@@ -2,11 +2,9 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
 from gaitsub import make_method
-from gaitsub.evaluation.bags import Bags
-from gaitsub.evaluation.matching import Index
 
 
-def test_distance_is_the_sum_of_both_normalised_class_distances(labelled):
+def test_distance_is_the_sum_of_both_normalised_class_distances(labelled, match):
     samples, labels = labelled(10, 4)
     expected = 0
     for name in ("lda", "lda-sync"):
@@ -15,7 +13,5 @@ def test_distance_is_the_sum_of_both_normalised_class_distances(labelled):
         expected += cdist(features, means) / pdist(means).mean()
 
     model = make_method("lda-fusion").fit(samples, labels)
-    alone = Bags(model.project(samples), np.ones_like(labels))
-    np.testing.assert_allclose(
-        Index(model.matcher, alone, labels, None).distances(alone), expected, atol=1e-6
-    )
+    features = model.project(samples)
+    np.testing.assert_allclose(match(model, features, labels, features), expected, atol=1e-6)
