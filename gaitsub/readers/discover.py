@@ -1,18 +1,26 @@
 """Find the walks in whatever the user points at."""
 
+import logging
 from pathlib import Path
 
-from gaitsub.errors import DataError
+from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.readers.archives import ARCHIVE_ENDINGS
-from gaitsub.readers.folders import form_of, read_layout
-from gaitsub.readers.layouts import LAYOUTS, pattern_layout
+from gaitsub.readers.frames import form_of
+from gaitsub.readers.guesses import guess_layout, likely_pattern
+from gaitsub.readers.labelling import read_layouts
+from gaitsub.readers.layouts import LAYOUTS, OPENGAIT_CASIA_C, Layout
 from gaitsub.readers.manifest import read_manifest
 from gaitsub.readers.matlab import names_usf_set, read_matlab
-from gaitsub.readers.memory import loose_walks as loose_walks
+from gaitsub.readers.memory import loose_walks
+from gaitsub.readers.names import IMAGE_ENDINGS
+from gaitsub.readers.patterns import pattern_layout
 from gaitsub.readers.source import SYNTHETIC_MARKER, Source, Walk
 from gaitsub.readers.tree import Folder, list_tree
 from gaitsub.readers.usf_lists import read_usf_lists
 
+log = logging.getLogger(__name__)
+
+MANIFEST_ENDINGS = (".csv", ".tsv", ".txt")
 UNDERSTOOD = (
     ", ".join(f"{layout.name} ({layout.example})" for layout in LAYOUTS)
     + ", OpenGait pickles, USF .mat files (Gal.mat, PrbA.mat) or lists (Gallery.txt), and CSV manifests"
@@ -20,66 +28,116 @@ UNDERSTOOD = (
 
 
 def discover(source: Path, scratch: Path, pattern: str | None = None, people: bool = False) -> Source:
-    """With `people`, an unknown tree two levels deep is read as person/walk/."""
-    layout, name = pattern_layout(pattern) if pattern else None, source.name.lower()
+    """The walks of a folder, an archive, a manifest or a MATLAB file.
+
+    Archives are unpacked into `scratch`. With `people`, an unknown tree two levels deep is person/walk/.
+    """
+    layout = pattern_layout(pattern) if pattern is not None else None
     source.stat()
-    if source.is_file() and not name.endswith(ARCHIVE_ENDINGS):
-        if name.endswith(".mat"):
-            return read_matlab({source.name: source})
-        if name.endswith((".csv", ".tsv", ".txt")):
-            return read_manifest(source)
-        raise DataError(f"{source}: not a folder, an archive, a CSV manifest or a .mat file")
+    if not _is_tree(source):
+        return _read_file(source, pattern)
 
     tree = list_tree(source, scratch)
-    found = read_layout(source, tree, layout) if layout else _recognise(source, tree)
-    if not found and people and not layout and _two_levels(tree):
-        found = read_layout(source, tree, pattern_layout("{subject}/{walk}"))
+    found = _by_pattern(source, tree, layout) if layout else _recognise(source, tree, people)
     if not found:
-        hint = " For one person's walks, give --subject." * people
+        hint = " For one person's walks, give --subject." if people else ""
         raise DataError(_nothing_found(source, tree, pattern) + hint)
-    found.synthetic = any(SYNTHETIC_MARKER in folder.others for folder in tree)
+    found.synthetic = found.synthetic or any(SYNTHETIC_MARKER in folder.others for folder in tree)
     return found
 
 
-def _recognise(source: Path, tree: list[Folder]) -> Source | None:
-    frames = read_layout(source, tree, None) or read_usf_lists(tree)
-    tensors = [folder for folder in tree if any(map(names_usf_set, folder.others))]
-    if len(tensors) + bool(frames) > 1:
-        places = [f"{frames.layout} frames"] if frames else []
-        places += [f"tensors in {folder.path or '.'}" for folder in tensors]
-        raise DataError(f"{source}: holds {' and '.join(places)}; give the folder of one data set")
-    for folder in tensors:
-        return read_matlab(
-            {folder.child(name): folder.place / name for name in folder.others if names_usf_set(name)}
+def walks_of(subject: str, source: Path, scratch: Path) -> Source:
+    """Every walk at or below `source`, as walks of one person."""
+    source.stat()
+    if not _is_tree(source):
+        return loose_walks([source], subject)
+    tree = list_tree(source, scratch)
+    walks = []
+    for folder in tree:
+        places = {}
+        if folder.image or len(folder.walk_files) == 1:
+            places[folder.path] = folder.place
+        else:
+            places = {folder.child(name): folder.place / name for name in folder.walk_files}
+        for path, place in places.items():
+            walks.append(Walk.found((source / path).as_posix(), {"subject": subject}, place))
+    if not walks:
+        raise DataError(f"{source}: no frames found")
+    return Source("walks", form_of([walk.content for walk in walks]), walks)
+
+
+def _is_tree(source: Path) -> bool:
+    return source.is_dir() or source.name.lower().endswith(ARCHIVE_ENDINGS)
+
+
+def _read_file(source: Path, pattern: str | None) -> Source:
+    name = source.name.lower()
+    if not name.endswith((".mat", *MANIFEST_ENDINGS)):
+        raise DataError(f"{source}: not a folder, an archive, a CSV manifest or a .mat file")
+    if pattern:
+        raise UsageError(
+            f"{source}: this file holds its own labels, so --pattern does not apply; leave it out"
         )
-    manifests = [
-        folder.place / name for folder in tree for name in folder.others if name.lower() == "manifest.csv"
-    ]
-    return frames or (read_manifest(manifests[0]) if len(manifests) == 1 else None)
+    return read_matlab({source.name: source}) if name.endswith(".mat") else read_manifest(source)
 
 
-def _two_levels(tree: list[Folder]) -> bool:
-    """Whether all frames lie in folders person/walk/ under one parent."""
-    parts = [folder.path.split("/") for folder in tree if folder.has_frames and folder.path]
-    return all(len(each) >= 2 for each in parts) and len({tuple(each[:-2]) for each in parts}) == 1
+def _by_pattern(source: Path, tree: list[Folder], layout: Layout) -> Source | None:
+    with concerning(source):
+        return read_layouts([layout], tree, as_images=layout.example.lower().endswith(IMAGE_ENDINGS))
+
+
+def _recognise(source: Path, tree: list[Folder], people: bool) -> Source | None:
+    """Known data sets come first, then what the user has written down, and guesses last."""
+    with concerning(source):
+        frames = (
+            read_layouts(LAYOUTS, tree)
+            or read_layouts([OPENGAIT_CASIA_C], [folder for folder in tree if folder.walk_files])
+            or read_layouts(LAYOUTS, [folder for folder in tree if folder.has_frames], as_images=True)
+        )
+    frames = frames or read_usf_lists(tree)
+    tensors = [folder for folder in tree if any(map(names_usf_set, folder.others))]
+    data_sets = [f"{frames.layout} frames"] if frames else []
+    data_sets += [f"tensors in {folder.path or '.'}" for folder in tensors]
+    if len(data_sets) > 1:
+        raise DataError(f"{source}: holds {' and '.join(data_sets)}; give the folder of one data set")
+    if tensors:
+        (folder,) = tensors
+        names = filter(names_usf_set, folder.others)
+        return read_matlab({folder.child(name): folder.place / name for name in names})
+
+    manifests = {
+        folder.child(name): folder.place / name
+        for folder in tree
+        for name in folder.others
+        if name.lower() == "manifest.csv"
+    }
+    if frames:
+        for path in list(manifests)[:1]:
+            log.info("reading the tree as %s; to use %s, give it as the source", frames.layout, source / path)
+        return frames
+    if len(manifests) > 1:
+        raise DataError(
+            f"{source}: holds {' and '.join(list(manifests)[:2])}; give one of them as the source"
+        )
+    if manifests:
+        (manifest,) = manifests.values()
+        return read_manifest(manifest)
+    with concerning(source):
+        return guess_layout(tree, people)
 
 
 def _nothing_found(source: Path, tree: list[Folder], pattern: str | None) -> str:
-    seen = next((f"; there are frames in {folder.path or '.'}/" for folder in tree if folder.has_frames), "")
-    if pattern:
-        return f"{source}: no sequences fit the pattern '{pattern}'{seen}"
-    return (
-        f"{source}: no sequences found{seen}. The layouts understood are {UNDERSTOOD}.\n"
-        "For another tree, give a pattern such as --pattern '{subject}/{condition}/{view}'."
-    )
-
-
-def walks_of(subject: str, source: Path, scratch: Path) -> Source:
-    """Every folder of frames at or below `source`, as walks of one person."""
-    if source.is_file() and not source.name.lower().endswith(ARCHIVE_ENDINGS):
-        return loose_walks([source], subject)
-    folders = [folder for folder in list_tree(source, scratch) if folder.has_frames]
-    if not folders:
-        raise DataError(f"{source}: no frames found")
-    walks = [Walk.found(str(source / folder.path), {"subject": subject}, folder.place) for folder in folders]
-    return Source("walks", form_of([folder.images for folder in folders]), walks)
+    filled = [folder for folder in tree if folder.has_frames]
+    seen = f"; there are frames in {filled[0].path or '.'}/" if filled else ""
+    if not pattern:
+        return (
+            f"{source}: no sequences found{seen}. The layouts understood are {UNDERSTOOD}.\n"
+            f"For another tree, say which level is the subject, as in --pattern '{likely_pattern(tree)}'."
+        )
+    message = f"{source}: no sequences fit the pattern '{pattern}'{seen}."
+    if filled and not pattern.lower().endswith(IMAGE_ENDINGS):
+        message += (
+            "\nA pattern names the walks' folders below the source; "
+            "if each image is a ready-made average, end it as the images' names end."
+        )
+    return message

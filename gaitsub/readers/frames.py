@@ -1,144 +1,191 @@
-"""Read the frames of one walk: a folder of images, or an OpenGait pickle."""
+"""Read the frames of one walk, from a folder of images, a file that holds them all, or an array."""
 
 import os
-import re
-import warnings
-from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, groupby, islice, repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from gaitsub import limits
 from gaitsub.errors import DataError, RefusalError
+from gaitsub.readers.images import is_stack, one_channel, read_image, read_pages, stack_pages
+from gaitsub.readers.names import (
+    IMAGE_ENDINGS,
+    PICKLE_ENDINGS,
+    in_natural_order,
+    is_clutter,
+    with_endings,
+    without_averages,
+)
+from gaitsub.readers.numbering import number_frames
 from gaitsub.readers.opengait import read_pickle
 from gaitsub.readers.source import Content, Form
 
-IMAGE_ENDINGS = (".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg")
-FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
-STACK_PIXELS = 1 << 20
-DIGITS = re.compile(r"(\d+)")
-
-# Pillow warns of odd but usable files. Those that cannot be used are reported by name.
-warnings.filterwarnings("ignore", module=r"PIL\.")
+STACK_PIXELS = 1 << 20  # so that a stack fits in the processor's cache
+EXAMINED_WALKS = 200  # enough to tell the form of a source
 
 
-class Frames(NamedTuple):
+class FrameStream(NamedTuple):
+    """The frames of one walk, which are decoded as they are asked for.
+
+    Attributes:
+        names: What each frame is called in the list of exclusions.
+        numbers: Each frame's place in time, in any unit, (frames,).
+        images: Stacks (n, height, width) of neighbouring frames, or why one frame cannot be used.
+    """
+
     names: list[str]
     numbers: np.ndarray
-    images: Iterator[np.ndarray | str]  # stacks (n, height, width), or why one frame cannot be used
+    images: Iterator[np.ndarray | str]
 
 
-def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+class FrameSource(NamedTuple):
+    """One way of keeping a walk on disk."""
+
+    holds: Callable[[Path], bool]
+    read: Callable[[Path], FrameStream]
 
 
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """2 before 10. A library's general key would cost a tenth of decoding the frame."""
-
-    def key(name: str) -> tuple[list[Any], str]:
-        pieces: list[Any] = DIGITS.split(name.lower())
-        pieces[1::2] = map(int, pieces[1::2])
-        return pieces, name
-
-    return sorted(names, key=key)
-
-
-def with_endings(names: list[str], *endings: str) -> list[str]:
-    return [name for name in names if name.lower().endswith(endings) and not is_clutter(name)]
-
-
-def walk_files(place: Path) -> tuple[Path, list[str]]:
-    """The folder of a walk, and its images in order or else its pickles."""
-    if place.is_file():
-        return place.parent, [place.name]
-    if not place.is_dir():
+def read_frames(content: Content) -> FrameStream:
+    """Raises DataError if the walk as a whole cannot be read."""
+    if isinstance(content, np.ndarray):
+        return _from_array(content)
+    if not content.exists():
         raise DataError("no such folder or file")
-    names = os.listdir(place)
-    found = with_endings(names, *IMAGE_ENDINGS) or with_endings(names, ".pkl")
-    if not found:
-        raise DataError("no frames in the folder")
-    limits.enforce(place, len(found), limits.WALK_FRAMES, "frames in a walk")
-    return place, in_natural_order(found)
+    for source in FRAME_SOURCES.values():
+        if source.holds(content):
+            return source.read(content)
+    return _from_images(content.parent, [content.name])
 
 
 def form_of(contents: list[Content]) -> Form:
-    single = [
-        c.ndim == 2 if isinstance(c, np.ndarray) else c.suffix.lower() in IMAGE_ENDINGS for c in contents
-    ]
-    return "averages" if 2 * sum(single) > len(single) else "frames"
+    """Where most walks are one picture, the pictures are ready-made averages."""
+    examined = contents[:: 1 + len(contents) // EXAMINED_WALKS]
+    present = [each for each in examined if isinstance(each, np.ndarray) or os.path.exists(each)]
+    return "averages" if 2 * sum(map(_is_one_picture, present)) > len(present) else "frames"
 
 
-def read_frames(place: Content) -> Frames:
-    if isinstance(place, np.ndarray):
-        stack = place.view(np.uint8) if place.dtype == bool else place
-        return Frames([f"[{n}]" for n in range(len(place))], np.arange(len(place)), iter([stack]))
-    folder, names = walk_files(place)
-    if not names[0].lower().endswith(".pkl"):
-        numbers, strays = _frame_numbers(names)
-        images = (
-            "not numbered like the other frames" if stray else _try_decode(os.path.join(folder, name))
-            for name, stray in zip(names, strays, strict=True)
-        )
-        return Frames(names, numbers, _stacks(images))
-    if len(names) > 1:
-        raise DataError("several pickles in one walk's folder")
-    array = read_pickle(folder / names[0])
-    step = max(1, STACK_PIXELS // array[0].size)
-    stacks = (array[start : start + step] for start in range(0, len(array), step))
-    return Frames([f"{names[0]}[{n}]" for n in range(len(array))], np.arange(len(array)), stacks)
+def folder_files(folder: Path) -> list[str]:
+    """The images of a walk's folder in natural order, or else the one file that holds the walk."""
+    with os.scandir(folder) as listing:
+        entries = {entry.name: entry.is_dir() for entry in listing if not is_clutter(entry.name)}
+    files = [name for name, is_folder in entries.items() if not is_folder]
+    inner = [name for name, is_folder in entries.items() if is_folder]
+    images = with_endings(files, *IMAGE_ENDINGS)
+    limits.enforce(folder, len(images), limits.WALK_FRAMES, "frames in a walk")
+
+    frames = in_natural_order(without_averages(images))
+    if frames and not is_stack(folder / frames[0]):
+        return frames
+    walks = frames or with_endings(files, *PICKLE_ENDINGS)
+    if len(walks) == 1:
+        return walks
+    if images and not walks and not inner:
+        return in_natural_order(images)
+    if not walks and not inner:
+        raise DataError("no frames in the folder")
+    inside = in_natural_order(walks or inner)
+    if len(inside) == 1:
+        raise DataError(f"holds a folder and no frames; give the walk itself, as {folder.name}/{inside[0]}")
+    raise DataError(
+        f"holds several walks ({inside[0]}, {inside[1]}{', ...' if inside[2:] else ''}), not one walk's "
+        f"frames; give each by its own path, as with {folder.name}/*"
+    )
 
 
-def _frame_numbers(names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The last number that varies between the names, and which names lack it."""
-    digits = [DIGITS.findall(name) for name in names]
-    lengths = np.array([len(each) for each in digits])
-    strays = (lengths == 0) & (np.mean(lengths == 0) < 0.5)
-    for back in range(1, lengths[~strays].min() + 1):
-        numbers = np.array([float(each[-back]) if each else np.nan for each in digits])
-        if np.ptp(numbers[~strays]):
-            return np.interp(np.arange(len(names)), np.flatnonzero(~strays), numbers[~strays]), strays
-    return np.arange(len(names)), strays
-
-
-def decode(path: str | Path) -> np.ndarray:
-    """One channel, in the file's own levels. A mask may be in the alpha channel or behind a palette."""
+def _is_one_picture(content: Content) -> bool:
+    if isinstance(content, np.ndarray):
+        return content.ndim == 2
     try:
-        with Image.open(path, formats=FORMATS) as image:
-            limits.enforce(path, image.width * image.height, limits.IMAGE_PIXELS, "pixels")
-            if image.mode == "L" or image.mode.startswith(("I", "F")):
-                return np.asarray(image)
-            if image.has_transparency_data:
-                alpha = np.asarray(image.convert("RGBA").getchannel("A"))
-                if alpha.min() < alpha.max():
-                    return alpha
-            return np.asarray(image.convert("L"))
-    except Image.DecompressionBombError:
-        raise RefusalError(f"{path}: the image is past the limit of {limits.IMAGE_PIXELS:,} pixels") from None
-    except (RefusalError, MemoryError):
-        raise
-    except Exception as error:  # Pillow's decoders raise many types on damaged files
-        raise DataError(getattr(error, "strerror", None) or "truncated or undecodable image") from None
+        paths = [content / name for name in folder_files(content)[:2]] if content.is_dir() else [content]
+    except (DataError, OSError):  # it is reported when it is read
+        return False
+    return len(paths) == 1 and paths[0].name.lower().endswith(IMAGE_ENDINGS) and not is_stack(paths[0])
 
 
-def _try_decode(path: str) -> np.ndarray | str:
+def _from_folder(folder: Path) -> FrameStream:
+    names = folder_files(folder)
+    return read_frames(folder / names[0]) if len(names) == 1 else _from_images(folder, names)
+
+
+def _from_images(folder: Path, names: list[str]) -> FrameStream:
+    frames, numbers, strays = number_frames(names)
+    images = (_image_or_fault(os.path.join(folder, name)) for name in frames)
+    # Strays come last, where they break no pass.
+    faults = repeat("not numbered like the other frames", len(strays))
+    numbers = np.pad(numbers, (0, len(strays)), "edge") if strays else numbers
+    return FrameStream(frames + strays, numbers, chain(_stacked(images), faults))
+
+
+def _from_stack(path: Path) -> FrameStream:
+    pages = stack_pages(path)
+    names = [f"{path.name}[{page}]" for page in pages]
+    return FrameStream(names, np.array(pages), _stacked(read_pages(path, pages)))
+
+
+def _from_pickle(path: Path) -> FrameStream:
+    return _from_array(read_pickle(path), path.name)
+
+
+def _from_array(array: np.ndarray, name: str = "") -> FrameStream:
+    """From one picture, or frames (n, height, width[, channels])."""
+    frames = array[None] if array.ndim == 2 else array
+    frames = frames.view(np.uint8) if frames.dtype == bool else frames
+    if frames.ndim == 4:
+        stacks = _stacked(map(_without_colour, frames))
+    else:
+        step = max(1, STACK_PIXELS // frames[0].size)
+        stacks = (frames[start : start + step] for start in range(0, len(frames), step))
+    return FrameStream([f"{name}[{place}]" for place in range(len(frames))], np.arange(len(frames)), stacks)
+
+
+def _without_colour(frame: np.ndarray) -> np.ndarray:
+    if frame.shape[2] == 1:
+        return frame[..., 0]
+    if frame.dtype != np.uint8:
+        levels = np.maximum(frame, 0).astype(np.float32)
+        if not 1 < levels.max() <= 255:
+            levels *= 255 / max(levels.max(), 1)
+        frame = np.rint(levels).astype(np.uint8)
+    return one_channel(Image.fromarray(frame))
+
+
+def _image_or_fault(path: str) -> np.ndarray | str:
     try:
-        return decode(path)
+        return read_image(path)
     except RefusalError:
         raise
     except DataError as error:
         return str(error)
 
 
-def _stacks(images: Iterator[np.ndarray | str]) -> Iterator[np.ndarray | str]:
-    """Join neighbours of one size into stacks that still fit in the processor's cache."""
-    for form, alike in groupby(
-        images, lambda each: None if isinstance(each, str) else (each.shape, each.dtype)
-    ):
-        if form is None:
+def _stacked(images: Iterable[np.ndarray | str]) -> Iterator[np.ndarray | str]:
+    """Join neighbours of one size and type."""
+
+    def layout(image: np.ndarray | str) -> tuple[int, tuple[int, ...], np.dtype] | None:
+        return None if isinstance(image, str) else (image.size, image.shape, image.dtype)
+
+    for shared, alike in groupby(images, layout):
+        if shared is None:
             yield from alike
             continue
-        while stack := list(islice(alike, max(1, STACK_PIXELS // (form[0][0] * form[0][1])))):
+        pixels, _, _ = shared
+        while stack := list(islice(alike, max(1, STACK_PIXELS // pixels))):
             yield np.array(stack)
+
+
+FRAME_SOURCES = {
+    "folder": FrameSource(Path.is_dir, _from_folder),
+    "pickle": FrameSource(lambda path: path.name.lower().endswith(PICKLE_ENDINGS), _from_pickle),
+    "stack": FrameSource(is_stack, _from_stack),
+}
+
+
+decode = read_image
+
+
+def walk_files(place: Path) -> tuple[Path, list[str]]:
+    return (place.parent, [place.name]) if place.is_file() else (place, folder_files(place))

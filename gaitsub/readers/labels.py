@@ -2,10 +2,12 @@
 
 import unicodedata
 
+from gaitsub.walks.table import printable
+
 
 def normalised(label: str) -> str:
     """The label in composed Unicode (NFC), as it is typed. macOS decomposes accents in file names."""
-    return unicodedata.normalize("NFC", label)
+    return label if label.isascii() else unicodedata.normalize("NFC", printable(label))
 
 
 def loosely(name: str) -> str:

@@ -13,20 +13,9 @@ from gaitsub.readers.layouts import USF_SET, labelled_protocol, usf_protocol, us
 from gaitsub.readers.source import Source, Walk
 from gaitsub.silhouettes.mask import on_light_ground
 from gaitsub.silhouettes.templates import grey_levels
-from gaitsub.store.matlab import hdf5_arrays, is_hdf5
+from gaitsub.store.matlab import ITEM_BYTES, hdf5_arrays, is_hdf5
 
 UNMATED = "0"
-ITEM_BYTES = {
-    "int8": 1,
-    "uint8": 1,
-    "logical": 1,
-    "int16": 2,
-    "uint16": 2,
-    "int32": 4,
-    "uint32": 4,
-    "single": 4,
-}
-ITEM_BYTES |= {"int64": 8, "uint64": 8, "double": 8}
 
 
 def names_usf_set(name: str) -> bool:
@@ -38,7 +27,8 @@ def read_matlab(files: dict[str, Path]) -> Source:
     walks: list[Walk] = []
     loaded = {shown: _samples_and_labels(path) for shown, path in files.items()}
     binary = all(samples.dtype == bool for samples, _ in loaded.values())
-    shape = next(iter(loaded.values()))[0].shape[1:]
+    first_samples, _ = next(iter(loaded.values()))
+    shape = first_samples.shape[1:]
     for shown, (samples, labels) in loaded.items():
         path = files[shown]
         if samples.shape[1:] != shape:
@@ -49,7 +39,8 @@ def read_matlab(files: dict[str, Path]) -> Source:
         for start, stop in pairwise([*starts, len(labels)]):
             subject = str(int(labels[start]))
             # Label 0 is not one person, so such walks can be impostors but never a class.
-            labelled = {"subject": subject, "set": "" if (subject, name) == (UNMATED, "gallery") else name}
+            is_nobody = subject == UNMATED and name == "gallery"
+            labelled = {"subject": subject, "set": "" if is_nobody else name}
             walks.append(Walk.found(f"{shown}[{start}:{stop}]", labelled, samples[start:stop]))
     named = all(names_usf_set(path.name) for path in files.values())
     return Source("MATLAB", "tensors", walks, usf_protocol(walks) if named else labelled_protocol(walks))
@@ -75,6 +66,7 @@ def _arrays(path: Path) -> dict[str, np.ndarray]:
 
 
 def _samples_and_labels(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Samples (n, height, width[, time]) and labels (n,), known by their shapes and not their names."""
     arrays = {name: array for name, array in _arrays(path).items() if isinstance(array, np.ndarray)}
     pairs = [
         (name, other)
@@ -90,19 +82,22 @@ def _samples_and_labels(path: Path) -> tuple[np.ndarray, np.ndarray]:
             f"{path}: expected one array (height, width, [time,] sample) and one vector of labels; "
             f"found {found}"
         )
-    for name in pairs[0]:
+    samples_name, labels_name = pairs[0]
+    for name in (samples_name, labels_name):
         if arrays[name].dtype.kind == "c" or not np.isfinite([arrays[name].min(), arrays[name].max()]).all():
             raise DataError(f"{path}: {name} holds NaN, infinite or complex values")
-    samples, labels = arrays[pairs[0][0]], arrays[pairs[0][1]].ravel().astype(float)
+    samples = arrays[samples_name]
+    labels = arrays[labels_name].ravel().astype(float)
     if np.any(labels % 1):
-        raise DataError(f"{path}: the labels in {pairs[0][1]} are not whole numbers")
+        raise DataError(f"{path}: the labels in {labels_name} are not whole numbers")
     limits.enforce(path, prod(samples.shape[:-1]), limits.SAMPLE_VALUES, "values in a sample")
     return _walker_as_one(path, np.moveaxis(samples, -1, 0)), labels
 
 
 def _walker_as_one(path: Path, samples: np.ndarray) -> np.ndarray:
     """Booleans where the file has two levels, else 255 grey levels."""
-    low, high = float(samples.min()), float(samples.max())
+    low = float(samples.min())
+    high = float(samples.max())
     if low < -0.01 or high > 255:
         raise DataError(f"{path}: silhouettes must run from 0 to 1 or to 255, not from {low:g} to {high:g}")
     frames = samples[..., 0] if samples.ndim == 4 else samples

@@ -60,7 +60,7 @@ def _from_iterable(walks: Iterable[Walk]) -> list[Walk]:
 
 
 def _from_mapping(people: Mapping[str, Iterable[GivenFrames]]) -> list[Walk]:
-    walks = []
+    walks: list[Walk] = []
     for subject, own in people.items():
         # Iterating over one walk would quietly make a walk of each frame or letter.
         one_array = isinstance(own, np.ndarray) and own.ndim <= 3

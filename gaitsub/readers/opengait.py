@@ -13,6 +13,9 @@ import numpy as np
 
 from gaitsub import limits
 from gaitsub.errors import DataError, RefusalError
+from gaitsub.readers.source import LEAST_SIDE
+
+ARRAY_PARTS = re.compile(r"numpy(\._?core\.(multiarray|numeric))?\.(_reconstruct|_frombuffer|ndarray|dtype)")
 
 
 class _Recorded:
@@ -31,10 +34,7 @@ class _NotAnArrayError(Exception):
 
 class _ArrayUnpickler(pickle._Unpickler):  # the C unpickler allocates whatever memo size a file asks for
     def find_class(self, module: str, name: str) -> Any:
-        if re.fullmatch(
-            r"numpy(\._?core\.(multiarray|numeric))?\.(_reconstruct|_frombuffer|ndarray|dtype)",
-            f"{module}.{name}",
-        ):
+        if ARRAY_PARTS.fullmatch(f"{module}.{name}"):
             return type(name, (_Recorded,), {})
         if (module, name) == ("_codecs", "encode"):  # how protocol 2 spells bytes
             return lambda text, _: str.encode(text, "latin1")
@@ -56,6 +56,10 @@ def read_pickle(path: Path) -> np.ndarray:
         raise RefusalError(
             f"{path}: expected silhouettes (frames, height, width), not an array {array.shape}"
         )
+    if min(array.shape[1:]) < LEAST_SIDE:
+        raise RefusalError(
+            f"{path}: an array {array.shape} holds poses or other coordinates; give pickles of silhouettes"
+        )
     limits.enforce(path, len(array), limits.WALK_FRAMES, "frames in a walk")
     limits.enforce(path, array[0].size, limits.IMAGE_PIXELS, "pixels")
     if array.dtype.kind == "f" and not np.isfinite(array).all():
@@ -64,14 +68,22 @@ def read_pickle(path: Path) -> np.ndarray:
 
 
 def _build(recorded: Any) -> np.ndarray:
+    """The array that NumPy would have made of the recorded call."""
+    axes = None
     if type(recorded).__name__ == "_frombuffer":
         data, dtype, shape, order = recorded.arguments[:4]
+        if order == "K":  # a transposed array is stored as it lay in memory, with the order of its axes
+            order = "C"
+            axes = recorded.arguments[4]
     elif type(recorded).__name__ == "_reconstruct":
         _, shape, dtype, fortran, data = recorded.state
         order = "F" if fortran else "C"
     else:
         raise _NotAnArrayError
-    if not re.fullmatch("[biuf][1248]", dtype.arguments[0]):
+    item_type = dtype.arguments[0]
+    if not re.fullmatch("[biuf][1248]", item_type):
         raise _NotAnArrayError
     data = data.encode("latin1") if isinstance(data, str) else data
-    return np.frombuffer(data, dtype.state[1] + dtype.arguments[0]).reshape(shape, order=order)
+    byte_order = dtype.state[1]
+    array = np.frombuffer(data, byte_order + item_type).reshape(shape, order=order)
+    return array if axes is None else array.transpose(axes)

@@ -15,6 +15,7 @@ from gaitsub.evaluation.protocol import Protocol
 from gaitsub.readers.labels import normalised
 
 SYNTHETIC_MARKER = "SYNTHETIC.txt"
+LEAST_SIDE = 8  # pixels; a narrower array holds joints, channels or features, not a silhouette
 
 Form = Literal["frames", "averages", "tensors"]
 Content = Path | np.ndarray
@@ -111,12 +112,14 @@ def _checked_array(frames: Any) -> np.ndarray:
     except ValueError:
         raise DataError("the frames of a walk differ in size; pad them to one size") from None
     if array.dtype.kind not in "biuf":
-        raise DataError(
-            f"a walk must be a path or an array of numbers, not {type(frames).__name__} of {array.dtype}"
-        )
+        raise DataError(f"a walk must be a path or an array of numbers, not this {type(frames).__name__}")
     in_colour = array.ndim == 4 and array.shape[3] in (1, 3, 4)
     if not (array.ndim in (2, 3) or in_colour) or not array.size:
         raise DataError(f"a walk must be an array (frames, height, width), not {array.shape}")
+    if array.ndim > 2 and min(array.shape[1:3]) < LEAST_SIDE:
+        raise DataError(
+            f"an array {array.shape} is too narrow for silhouettes; give masks (frames, height, width)"
+        )
     if array.ndim > 2:
         limits.enforce("the array", len(array), limits.WALK_FRAMES, "frames in a walk")
         limits.enforce("the array", array.shape[1] * array.shape[2], limits.IMAGE_PIXELS, "pixels")

@@ -2,57 +2,119 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from gaitsub.readers.archives import ARCHIVE_ENDINGS, Unpacker, archive_stem
-from gaitsub.readers.frames import IMAGE_ENDINGS, in_natural_order, is_clutter, with_endings
+from gaitsub.readers.archives import ARCHIVE_ENDINGS, Unpacker, archive_stem, member_name
+from gaitsub.readers.images import is_stack
+from gaitsub.readers.names import (
+    IMAGE_ENDINGS,
+    PICKLE_ENDINGS,
+    in_natural_order,
+    is_clutter,
+    with_endings,
+    without_averages,
+)
+
+TABLE_ENDINGS = (".mat", ".txt", ".csv")
+EXAMINED_FOLDERS = 64  # opening an image in every folder would double the time of a listing
 
 
-class Folder(NamedTuple):
-    path: str  # below the source, with forward slashes; "" for the source itself
+@dataclass(slots=True)
+class Folder:
+    """What one folder holds. The names of its images are not kept, since a tree can have millions.
+
+    Attributes:
+        path: Below the source, with forward slashes; "" for the source itself.
+        place: Where to read it, as an absolute path.
+        image: The name of one of its frames or averages, or "" if it has none.
+        walk_files: Files that each hold a whole walk: pickles and multi-page images.
+        others: MATLAB files, lists and manifests.
+        has_folders: Whether there are folders inside it.
+    """
+
+    path: str
     place: Path
-    images: int
-    pickles: int
-    others: list[str]  # MATLAB files, lists and manifests
+    image: str
+    walk_files: list[str]
+    others: list[str]
+    has_folders: bool
 
     @property
     def has_frames(self) -> bool:
-        return bool(self.images or self.pickles)
+        return bool(self.image or self.walk_files)
 
     def child(self, name: str) -> str:
-        return f"{self.path}/{name}".lstrip("/")
+        name = member_name(name)
+        return f"{self.path}/{name}" if self.path else name
 
     def image_names(self) -> list[str]:
-        return in_natural_order(with_endings(os.listdir(self.place), *IMAGE_ENDINGS)) if self.images else []
+        return in_natural_order(with_endings(os.listdir(self.place), *IMAGE_ENDINGS))
 
 
 def list_tree(source: Path, scratch: Path) -> list[Folder]:
     """Every folder in natural order. Archives are unpacked into `scratch`."""
-    unpacker = Unpacker(scratch)
+    unpacker = Unpacker(scratch.absolute())
 
-    def visit(place: Path, path: str, depth: int, above: frozenset[int]) -> Iterator[Folder]:
+    def visit(place: Path, path: str, depth: int, above: frozenset[tuple[int, int]]) -> Iterator[Folder]:
+        """`depth` counts the archives around this folder, and `above` identifies the folders around it."""
         status = place.stat()
-        if (identity := hash((status.st_dev, status.st_ino))) in above:  # a loop of symbolic links
+        identity = (status.st_dev, status.st_ino)
+        if status.st_ino and identity in above:  # a loop of links; some network drives number nothing
             return
-        with os.scandir(place) as listing:
-            entries = {entry.name: entry.is_dir() for entry in listing if not is_clutter(entry.name)}
-        files = [name for name, is_folder in entries.items() if not is_folder]
-        images, pickles = with_endings(files, *IMAGE_ENDINGS), with_endings(files, ".pkl")
-        others = sorted(with_endings(files, ".mat", ".txt", ".csv"))
-        folder = Folder(path, place, len(images), len(pickles), others)
+        folder, inner, archives = _list_folder(place, path)
         yield folder
 
-        inside = {archive_stem(name): name for name in with_endings(files, *ARCHIVE_ENDINGS)}
-        inside |= {name: name for name in entries if entries[name]}  # already unpacked beside its archive
+        # An archive that is already unpacked beside itself is read once.
+        inside = {archive_stem(name): name for name in archives} | {name: name for name in inner}
         for stem in in_natural_order(inside):
-            child = place / inside[stem]
-            if entries[child.name]:
-                yield from visit(child, folder.child(stem), depth, above | {identity})
+            name = inside[stem]
+            if name == stem:
+                yield from visit(place / name, folder.child(name), depth, above | {identity})
             else:
-                unpacked = unpacker.unpack(child, str(source / folder.child(child.name)), depth)
+                unpacked = unpacker.unpack(place / name, str(source / folder.child(name)), depth)
                 yield from visit(unpacked, folder.child(stem), depth + 1, above)
 
     if source.is_dir():
-        return list(visit(source, "", 0, frozenset()))
-    return list(visit(unpacker.unpack(source, str(source), 0), "", 1, frozenset()))
+        tree = list(visit(source.absolute(), "", 0, frozenset()))
+    else:
+        tree = list(visit(unpacker.unpack(source, str(source), 0), "", 1, frozenset()))
+    _find_stacks(tree)
+    return tree
+
+
+def _list_folder(place: Path, path: str) -> tuple[Folder, list[str], list[str]]:
+    """The folder, and the names of the folders and the archives in it."""
+    inner, images, rest = [], [], []
+    with os.scandir(place) as listing:
+        for entry in listing:
+            name = entry.name
+            if is_clutter(name):
+                continue
+            if entry.is_dir():
+                inner.append(name)
+            elif name.lower().endswith(IMAGE_ENDINGS):
+                images.append(name)
+            else:
+                rest.append(name)
+    pickles = in_natural_order(with_endings(rest, *PICKLE_ENDINGS))
+    image = min(images, default="")
+    if image and not without_averages([image]):
+        beside_walks = inner or pickles
+        image = min(without_averages(images), default="" if beside_walks else image)
+    others = sorted(with_endings(rest, *TABLE_ENDINGS))
+    folder = Folder(path, place, image, pickles, others, bool(inner))
+    return folder, inner, with_endings(rest, *ARCHIVE_ENDINGS)
+
+
+def _find_stacks(tree: list[Folder]) -> None:
+    """Count multi-page images as walks, and not as frames."""
+    pictured = [folder for folder in tree if folder.image]
+    examined = pictured[:: 1 + len(pictured) // EXAMINED_FOLDERS]
+    examined += [folder for folder in pictured if folder.has_folders][:EXAMINED_FOLDERS]
+    if not any(is_stack(folder.place / folder.image) for folder in examined):
+        return
+    for folder in pictured:
+        if is_stack(folder.place / folder.image):
+            folder.walk_files = in_natural_order(folder.walk_files + without_averages(folder.image_names()))
+            folder.image = ""

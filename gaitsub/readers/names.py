@@ -1,0 +1,37 @@
+"""What the names of files say, and their natural order."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from natsort import natsort_keygen, ns
+
+IMAGE_ENDINGS = (".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg")
+PICKLE_ENDINGS = (".pkl",)
+AVERAGE_NAME = re.compile(r"(?<![a-z])(?:gei|avg|average|mean)[\d _-]*\.\w+$", re.IGNORECASE)
+
+_natural_key = natsort_keygen(alg=ns.IGNORECASE)
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def with_endings(names: Iterable[str], *endings: str) -> list[str]:
+    return [name for name in names if name.lower().endswith(endings) and not is_clutter(name)]
+
+
+def without_averages(images: list[str]) -> list[str]:
+    """Some data sets keep a walk's average, such as `SEQ_gei.png`, among or beside its frames."""
+    return [name for name in images if not AVERAGE_NAME.search(name)]
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """2 before 10."""
+    return sorted(names, key=_sort_key)
+
+
+@lru_cache(maxsize=1 << 14)  # the same names recur in every subject's folder
+def _sort_key(name: str) -> tuple[Any, str]:
+    return _natural_key(name), name
