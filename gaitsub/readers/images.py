@@ -100,7 +100,8 @@ def _decoding(path: str | Path) -> Iterator[None]:
 
 @contextmanager
 def _opened(path: str | Path) -> Iterator[Any]:
-    with _decoding(path), Image.open(path, formats=FORMATS) as image:
+    # Given a name, Pillow maps plain TIFFs into memory, and then scrambles those that it has to turn.
+    with _decoding(path), open(path, "rb") as file, Image.open(file, formats=FORMATS) as image:
         yield image
 
 

@@ -66,10 +66,11 @@ def list_tree(source: Path, scratch: Path) -> list[Folder]:
         yield folder
 
         # An archive that is already unpacked beside itself is read once.
-        inside = {archive_stem(name): name for name in archives} | {name: name for name in inner}
+        inside = {member_name(archive_stem(name)): name for name in archives}
+        inside |= {member_name(name): name for name in inner}
         for stem in in_natural_order(inside):
             name = inside[stem]
-            if name == stem:
+            if member_name(name) == stem:
                 yield from visit(place / name, folder.child(name), depth, above | {identity})
             else:
                 unpacked = unpacker.unpack(place / name, str(source / folder.child(name)), depth)

@@ -21,6 +21,7 @@ FAINT = 0.03  # share of the walker's contrast; JPEG blocks and the tails of a b
 EDGE_REACH = 3  # pixels of the thinned walker over which an edge may be soft
 MOST_DIM_BODY = 0.03  # share of a mask's walker that may be dim without being an edge
 LEAST_STEP = 0.4  # of the full level; with no such step between neighbours, a mask is only blurred
+MOST_PARTS = 32  # maps of body parts have fewer levels than this, and soft edges have more
 LEAST_PLATEAU = 0.4  # share of a mask's bright pixels that are at its full level
 RINGING = 16  # of 255; most JPEG ringing is fainter than this, and most dark clothing is brighter
 
@@ -145,6 +146,9 @@ def _has_many_levels(walker: np.ndarray) -> bool:
     least = _around(walker, np.minimum)
     most = _around(walker, np.maximum)
     solid = least > FAINT * full
+    flat_and_dim = solid & (least == most) & (most <= walker.max() / 2)
+    if flat_and_dim.any() and len(np.unique(walker)) <= MOST_PARTS:  # however small the part is
+        return True
     dim_and_level = (most < 0.75 * full) & (least > 0.7 * most)
     far_from_bright = ~_around(most > full / 2, np.maximum, EDGE_REACH - 1)
     dim_body = np.count_nonzero(solid & (dim_and_level | far_from_bright))

@@ -172,3 +172,16 @@ def test_manifests(form, tree, clean_result):
 def test_faulty_manifest_rows(row, cause, tree):
     Path("walks.csv").write_text(MANIFESTS["plain"](manifest_rows(tree)) + "\n" + row)
     assert cause in refused("run", "walks.csv", "-o", "out", "--method", "pca")
+
+
+def test_text_in_a_v73_file_is_no_vector_of_labels(tensors):
+    samples, labels = tensors
+    save_v73("all.mat", {"x": np.moveaxis(samples, 0, -1), "who": labels, "note": np.full(12, 97, np.uint16)})
+    with h5py.File("all.mat", "r+") as file:
+        file["note"].attrs["MATLAB_class"] = np.bytes_("char")
+    np.testing.assert_array_equal(preprocessed("all.mat")[0], samples)
+
+
+def test_an_open_quotation_mark_swallows_no_rows():
+    Path("walks.csv").write_text('path,subject\na,"ann\nb,bob\nc,cleo')
+    assert "quotation mark" in refused("preprocess", "walks.csv", "-o", "s.h5")
