@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitsub.silhouettes.painting import paint
 from gaitsub.silhouettes.runs import Boxes, Runs
-from gaitsub.silhouettes.series import drift, running_median
+from gaitsub.silhouettes.series import drift, median, running_median
 
 UPPER_BODY = 0.5  # bags and swinging legs move the centroid of the whole body
 LEAST_TRAVEL = 0.4  # in body heights; a walker who faces the camera drifts less
@@ -40,7 +40,7 @@ def align(runs: Runs, boxes: Boxes, frame_widths: np.ndarray, size: tuple[int, i
     scales = (height / heights)[runs.frame]
     rows = (np.stack([runs.row, runs.row + 1]) - tops[runs.frame]) * scales
     columns = (np.stack([runs.start, runs.stop]) - centres[runs.frame]) * scales
-    stature = float(np.median(heights))
+    stature = median(heights)
     mirrored = drift(centres) > LEAST_TRAVEL * stature
     if mirrored:
         columns = -columns[::-1]

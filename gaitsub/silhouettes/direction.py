@@ -11,7 +11,7 @@ import numpy as np
 from gaitsub.algebra.resample import resize_weights
 from gaitsub.silhouettes.align import LEAST_TRAVEL, Aligned
 from gaitsub.silhouettes.runs import Boxes
-from gaitsub.silhouettes.series import reversals, running_median, stretches
+from gaitsub.silhouettes.series import median, reversals, running_median, stretches
 
 LEFT = -1
 UNDECIDED = 0
@@ -84,7 +84,7 @@ def needs_turning(aligned: Aligned, slides: np.ndarray, cropped: bool) -> bool:
 
 def turns_in_travel(boxes: Boxes) -> np.ndarray:
     """Which frames show the walker turning back, across the view or in depth: (frames,)."""
-    across = running_median(boxes.centres, 3) / np.median(boxes.heights)
+    across = running_median(boxes.centres, 3) / median(boxes.heights)
     if np.ptp(across) > LEAST_RETURN:
         return _around(across, reversals(across, LEAST_RETURN), LEAST_RETURN)
     depth = np.log(running_median(boxes.heights, 7))
@@ -97,7 +97,7 @@ def turns_in_gait(slides: np.ndarray) -> np.ndarray:
     """Which frames lie between two stretches whose feet slide steadily in opposite ways: (frames,)."""
     path = np.r_[0, np.cumsum(slides)]
     candidates = reversals(path, LEAST_SLIDE_RETURN)
-    pieces = np.split(slides, candidates)
+    pieces = [slides[start:stop] for start, stop in pairwise([0, *candidates, len(slides)])]
     turns = [
         place
         for place, (before, after) in zip(candidates, pairwise(pieces), strict=True)

@@ -1,19 +1,21 @@
 """Judge whether the masks of a walk have the build of one whole person.
 
-Places and widths are shares of the body's height. Each is the median over the frames that were used.
+Places and widths are shares of the body's height. Each is a median over frames spread through the walk.
 """
 
 import numpy as np
 
 from gaitsub.silhouettes import reasons
 from gaitsub.silhouettes.runs import Runs
+from gaitsub.silhouettes.series import median
 from gaitsub.silhouettes.walker import Walker
 
-JUDGED_FRAMES = 15
+JUDGED_FRAMES = 11
 HEAD = (0.03, 0.12)
 TORSO = (0.2, 0.5)
 
 WIDEST_HEAD = 0.18  # heads are 0.09 to 0.15 wide
+TWO_HEADS = 0.28  # from end to end, as of people who walk abreast
 WIDEST_TORSO = 0.45  # from the front and in a coat, a torso is up to 0.37 wide
 HEADLESS = 0.8  # of the torso's width: a top so wide is no head
 LEAST_AREA = 0.1  # in squared heights; whole bodies have 0.13 to 0.25
@@ -30,8 +32,9 @@ def find_doubt(walker: Walker, used: np.ndarray) -> str:
 
     def width(band: tuple[float, float]) -> float:
         top, bottom = band
-        areas = runs.where((depths >= top) & (depths < bottom)).areas(JUDGED_FRAMES)
-        return float(np.median(areas / heights**2)) / (bottom - top)
+        lengths = np.where((depths >= top) & (depths < bottom), runs.lengths, 0)
+        areas = np.bincount(runs.frame, lengths)
+        return median(areas / heights**2) / (bottom - top)
 
     head = width(HEAD)
     torso = width(TORSO)
@@ -40,6 +43,9 @@ def find_doubt(walker: Walker, used: np.ndarray) -> str:
     if head > WIDEST_HEAD and head > HEADLESS * torso:
         return reasons.LEGS_ALONE
     if head > WIDEST_HEAD or torso > WIDEST_TORSO:
+        return reasons.STRETCHED
+    heads = runs.where((depths >= HEAD[0]) & (depths < HEAD[1]))
+    if median(heads.boxes(heads.frame, JUDGED_FRAMES).widths / heights) > TWO_HEADS:
         return reasons.STRETCHED
     if walker.among_walkers:
         return reasons.SEVERAL_WALKERS

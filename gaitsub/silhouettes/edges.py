@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaitsub.silhouettes.runs import Boxes, Runs
+from gaitsub.silhouettes.series import median
 
 # A crop is filled by its walker, and holds them in one place. Lengths are in body heights.
 CROP_LEAST_FILL = 0.7  # of the frame's height
@@ -22,23 +23,30 @@ FURTHEST_SLICE = 0.1  # from the body's centre; and so is anything that keeps to
 def are_cropped(boxes: Boxes, sizes: np.ndarray) -> bool:
     """Whether frames of `sizes` (frames, 2) were cut out around the walker in `boxes` (frames,)."""
     frame_heights, frame_widths = sizes.T
-    if np.median(boxes.heights / frame_heights) < CROP_LEAST_FILL:
+    if median(boxes.heights / frame_heights) < CROP_LEAST_FILL:
         return False
-    if np.median(frame_widths / boxes.heights) > CROP_MOST_WIDTH:
+    if median(frame_widths / boxes.heights) > CROP_MOST_WIDTH:
         return False
-    leftmost, rightmost = np.percentile(boxes.centres - frame_widths / 2, [5, 95])
-    return bool(rightmost - leftmost < CROP_MOST_WANDER * np.median(boxes.heights))
+    offsets = np.sort(boxes.centres - frame_widths / 2)
+    extremes = len(offsets) // 20  # these may be bad masks
+    wander = offsets[-1 - extremes] - offsets[extremes]
+    return bool(wander < CROP_MOST_WANDER * median(boxes.heights))
 
 
 def are_cut(runs: Runs, boxes: Boxes, sizes: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """Which camera frames lack some of the walker. `seen` says which hold a walker at all, (frames,)."""
     frame_heights, frame_widths = sizes.T
     cut = (boxes.left == 0) | (boxes.right == frame_widths)
+    at_top = boxes.top == 0
+    at_bottom = boxes.bottom == frame_heights
+    if np.mean((at_top & at_bottom)[seen]) >= ALWAYS:  # every frame was scaled to the walker's height
+        return cut
+
     inwards = np.ceil(A_LITTLE_WAY * boxes.heights)
     lowest = boxes.bottom - 1
     ends = [
-        (boxes.top == 0, boxes.top, boxes.top + inwards),
-        (boxes.bottom == frame_heights, lowest, lowest - inwards),
+        (at_top, boxes.top, boxes.top + inwards),
+        (at_bottom, lowest, lowest - inwards),
     ]
     for touching, edge_rows, inner_rows in ends:
         # Frames may have been trimmed to the walker's path, so that a whole walker always touches them.
@@ -61,7 +69,7 @@ def _is_sliced(
 
     upper = runs.where(runs.row < (boxes.top + boxes.heights / 2)[runs.frame])
     offsets = on_edge.boxes(on_edge.frame, count).centres - upper.boxes(upper.frame, count).centres
-    if abs(np.median(offsets[touching] / heights)) > FURTHEST_SLICE:
+    if abs(median(offsets[touching] / heights)) > FURTHEST_SLICE:
         return False
 
     least, most = SLICED_WIDTHS

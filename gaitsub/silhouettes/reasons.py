@@ -15,7 +15,7 @@ NO_CYCLE = "too short to hold a cycle"
 
 LEGS_ALONE = "legs alone, or no head"
 SHREDS = "masks in shreds"
-STRETCHED = "too wide for one walker, as if stretched"
+STRETCHED = "stretched, or too wide for one walker"
 SEVERAL_WALKERS = "several walkers, of whom one was followed"
 
 # Any other reason comes from reading.

@@ -136,7 +136,7 @@ def label_runs(runs: Runs) -> tuple[int, np.ndarray]:
     count_below = np.searchsorted(starts, stops + stride, "right") - first_below
 
     below = span_rows(first_below, count_below).astype(np.int32)
-    offsets = np.r_[0, np.cumsum(count_below)].astype(np.int32)
+    offsets = np.concatenate([[0], np.cumsum(count_below)], dtype=np.int32)
     touching = csr_array((np.ones(len(below)), below, offsets), shape=(len(starts), len(starts)))
     count, parts = csgraph.connected_components(touching, directed=False)
     return count, parts.astype(np.intp)

@@ -1,14 +1,27 @@
 """Small operations on series that have one value for each frame."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 
+def median(values: np.ndarray) -> float:
+    """As np.median, whose overhead on series this short would be a tenth of preprocessing."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
 def running_median(values: np.ndarray, reach: int) -> np.ndarray:
     """The median of each value and the `reach` values on either side of it."""
-    padded = np.pad(values, reach, "reflect")
-    windows = sliding_window_view(padded, 2 * reach + 1)
+    windows = values[_window_places(len(values), reach)]
     return np.sort(windows)[:, reach]
+
+
+@lru_cache(maxsize=256)
+def _window_places(count: int, reach: int) -> np.ndarray:
+    """The places around each of `count` values, reflected at the ends: (count, 2 * reach + 1)."""
+    return sliding_window_view(np.pad(np.arange(count), reach, "reflect"), 2 * reach + 1)
 
 
 def drift(values: np.ndarray) -> float:

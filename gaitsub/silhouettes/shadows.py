@@ -11,6 +11,8 @@ UPPER_BODY = 0.4  # the share of the body that no shadow on the ground comes up 
 LONGEST_REACH = 0.55  # of a foot from the upper body's centre, even in a run
 USUAL_REACH = 0.4  # of a foot or a hand in a walk
 UNDERFOOT = 0.25  # a shadow this near the centre is the ground that the walker stands on
+WIDEST_FEET = 0.3
+SHINS = 0.8  # below the top; a coat may be wider than the feet, but ends higher up
 HIGHEST_GROUND = 0.6  # below the top
 LEAST_FRAMES = 8  # a shadow lasts, unlike a flaw of the masks
 DEEPEST_SOLE = 0.04  # below the upper edge of the shadow
@@ -25,10 +27,10 @@ def without_shadows(runs: Runs, boxes: Boxes) -> tuple[Runs, Boxes]:
     centres = upper_boxes.centres
     reach = np.maximum(centres - boxes.left, boxes.right - centres)
     upright = (heights > 0) & (upper_boxes.widths < 2 * USUAL_REACH * heights)
-    shadowed = upright & (reach > LONGEST_REACH * heights)
-    if np.count_nonzero(shadowed) < LEAST_FRAMES:
+    if np.count_nonzero(upright & (reach > LONGEST_REACH * heights)) < LEAST_FRAMES:
         return runs, boxes
 
+    shadowed = upright & (reach > USUAL_REACH * heights)
     pieces = [runs.where(~shadowed[runs.frame])]
     for frame in np.flatnonzero(shadowed):
         own = slice(*np.searchsorted(runs.frame, [frame, frame + 1]))
@@ -41,11 +43,15 @@ def _trim(body: Runs, centre: float, height: int) -> Runs:
     """One frame's body without its shadow."""
     left = int(centre - USUAL_REACH * height)
     right = int(centre + USUAL_REACH * height)
-    too_long = (body.start < left) | (body.stop > right) | (body.lengths > USUAL_REACH * height)
+    depths = (body.row - body.row[0]) / height
+    widest = np.where(depths > SHINS, WIDEST_FEET, USUAL_REACH) * height
+    too_far = (body.start < left) | (body.stop > right)
+    # A foot that reaches far is a short run, unlike a shadow.
+    too_long = (body.lengths > widest) | (too_far & (body.lengths > WIDEST_FEET * height))
     underfoot = (body.start < centre + UNDERFOOT * height) & (body.stop > centre - UNDERFOOT * height)
-    low = body.row > body.row[0] + HIGHEST_GROUND * height
-    ground_rows = body.row[too_long & underfoot & low]
+    ground_rows = body.row[too_long & underfoot & (depths > HIGHEST_GROUND)]
 
+    body = body.where(underfoot | ~(too_long & too_far))
     body = body._replace(start=np.maximum(body.start, left), stop=np.minimum(body.stop, right))
     body = body.where(body.lengths > 0)
     if not len(ground_rows):

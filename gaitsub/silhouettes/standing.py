@@ -12,6 +12,7 @@ from gaitsub.silhouettes.series import stretches
 LEGS_SIZE = (8, 11)  # coarse enough to average flicker away
 LEAST_WINDOW = 16  # frames
 WINDOW = 0.6  # of the period, so that it holds a whole step at any frame rate
+MOST_PAUSES = 2  # one before a walk and one after it
 
 # Variances of a coarse pixel of the legs. Walking gives about 0.035 from the side and 0.003 from the front.
 MOST_FLICKER = 0.005
@@ -30,14 +31,21 @@ def are_standing(frames: np.ndarray) -> np.ndarray:
         return standing
 
     # At a high frame rate, so short a window may only have caught a slow moment of a step.
-    moving = max(stretches(~standing), key=lambda each: each.stop - each.start, default=slice(None))
-    period = find_period(frames[moving]) or find_period(frames)
+    period = _walking_period(frames, standing)
     if period and WINDOW * period > LEAST_WINDOW:
         standing = _in_still_windows(legs, round(WINDOW * period))
     for stir in stretches(~standing):
         if stir.stop - stir.start < LEAST_FRAMES:
             standing[stir] = True
     return standing
+
+
+def _walking_period(frames: np.ndarray, standing: np.ndarray) -> float | None:
+    """A long pause would distort the period, but pauses that come with every step are part of it."""
+    if standing.all() or len(stretches(standing)) > MOST_PAUSES:
+        return find_period(frames)
+    longest = max(stretches(~standing), key=lambda each: each.stop - each.start)
+    return find_period(frames[longest])
 
 
 def _in_still_windows(legs: np.ndarray, window: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitsub.silhouettes.bodies import Bodies
-from gaitsub.silhouettes.series import drift, running_median
+from gaitsub.silhouettes.series import drift, median, running_median
 
 LEAST_HEIGHT = 0.35  # of the frame's first body, for another to be followed too
 FURTHEST_MISS = 0.6  # between a body and the place where its track expected it
@@ -75,7 +75,7 @@ class Track:
         places = running_median(np.array([each.x for each in self.sightings]), 2)
         heights = running_median(np.array([each.height for each in self.sightings]), 2)
         widths = running_median(np.array([each.width for each in self.sightings]), 1)
-        changes = np.ptp([places, heights, widths], axis=1) / np.median(heights)
+        changes = np.ptp([places, heights, widths], axis=1) / median(heights)
         return bool(np.any(changes > [LEAST_TRAVEL, LEAST_GROWTH, LEAST_STRIDE]))
 
     def travels(self) -> bool:
@@ -83,7 +83,7 @@ class Track:
         places = np.array([each.x for each in self.sightings])
         heights = np.array([each.height for each in self.sightings])
         for path, least in ((places, LEAST_TRAVEL), (heights, LEAST_GROWTH)):
-            far = abs(drift(path)) > least * np.median(heights)
+            far = abs(drift(path)) > least * median(heights)
             if far and abs(np.corrcoef(path, np.arange(len(path)))[0, 1]) > LEAST_STRAIGHTNESS:
                 return True
         return False
