@@ -13,7 +13,7 @@ from scipy.io import savemat
 from tabulate import tabulate
 from timing import GAITSUB, Timed, fastest, timed
 
-from gaitsub.steps.stored_samples import SamplesFile
+import gaitsub
 
 PEERS = sys.executable, Path(__file__).absolute().with_name("peers.py")
 Row = tuple[str, str, Timed, float]
@@ -28,8 +28,9 @@ def peer(*arguments: object, repeats: int = 1, fit_alone: bool = False) -> float
 def enlarge(usf: Path, size: str, averages: int = 0) -> None:
     """The USF gallery at another size, as samples.h5 for gaitsub and samples.npz for the baselines."""
     timed(GAITSUB, "preprocess", usf / "Gal.mat", "-o", "samples.h5", "--size", size, "--frames", 20)
-    stored = SamplesFile(Path("samples.h5"))
-    samples, labels = stored.stream()[:], stored.walks.subjects.astype(int).repeat(stored.walks.counts)
+    stored = gaitsub.load("samples.h5")
+    samples = stored.array()
+    labels = stored.subjects.astype(int)
     if averages:
         samples, labels = samples[:averages].mean(3, dtype=np.float32), labels[:averages]
         savemat("averages.mat", {"samples": np.moveaxis(samples, 0, -1), "labels": labels})

@@ -17,11 +17,11 @@ from tabulate import tabulate
 from timing import GAITSUB, Timed, fastest, timed
 
 from gaitsub.methods.stages.warps import offsets, reshape_body, sample_columns
+from gaitsub.pipeline.demo import write_walkers
 from gaitsub.runtime.threads import threads
 from gaitsub.runtime.workers import process_map
 from gaitsub.silhouettes.templates import grey_levels
 from gaitsub.silhouettes.walk import process_walk
-from gaitsub.steps.demo import write_walkers
 from gaitsub.synthetic.walker import Conditions, synthetic_walk
 from gaitsub.walks.packing import unpack
 

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
-from gaitsub.steps.stored_samples import SamplesFile
 from tests.tools import as_json, gaitsub
 
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -85,9 +85,10 @@ def test_the_default_on_casia_b_from_the_side(side_view):
 
 @pytest.mark.parametrize("view", ["018", "180"])
 def test_the_period_agrees_with_the_side_views(samples, view):
-    stored = SamplesFile(samples("casia-b"))
-    long = stored.get("walks/frames") >= 30
-    periods = dict(zip(stored.walks.paths[long], stored.get("walks/period")[long], strict=True))
+    with h5py.File(samples("casia-b")) as file:
+        long = file["walks/frames"][:] >= 30
+        paths = file["walks/labels"].asstr()[:, 0]
+        periods = dict(zip(paths[long], file["walks/period"][:][long], strict=True))
     gaps = [
         periods[path] - periods[side]
         for path in periods

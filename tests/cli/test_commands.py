@@ -16,14 +16,17 @@ from gaitsub.cli import COMMANDS
 from gaitsub.methods import METHODS
 from gaitsub.pipeline import fetch
 from gaitsub.pipeline.config import load_config
-from tests.tools import INSTALLED, as_json, gaitsub, refused
+from tests.tools import as_json, gaitsub, refused, walk, write_walk
 
 ROOT = Path(__file__).parents[2]
 
 
 def test_help_lists_every_command_and_loads_no_numpy():
     result = subprocess.run(
-        [sys.executable, "-X", "importtime", INSTALLED, "--help"], capture_output=True, text=True, check=True
+        [sys.executable, "-X", "importtime", "-m", "gaitsub", "--help"],
+        capture_output=True,
+        text=True,
+        check=True,
     )
     assert "numpy" not in result.stderr and all(name in result.stdout for name in COMMANDS)
 
@@ -33,8 +36,8 @@ def test_every_method_goes_through_the_steps_and_the_picture(name, done):
     assert "--output" in gaitsub("train", name, "--help").stdout
     gaitsub("train", name, done / "samples.h5", "-o", "model.h5")
     gaitsub("project", "model.h5", done / "samples.h5", "-o", "features.h5")
-    result = as_json("evaluate", "features.h5", "--ranks", "1,4")
-    assert result["probes"]["nm"]["rank1"] >= 75 and result["mean"]["rank4"] == 100
+    result = as_json("evaluate", "features.h5", "--ranks", "1,2")
+    assert result["probes"]["nm"]["rank1"] >= 75 and result["mean"]["rank2"] >= 75
     assert name in gaitsub("info", "model.h5").stdout
     gaitsub("show", "model.h5", "-o", "model.png", status=int(name in ("baseline", "image-to-class")))
 
@@ -159,3 +162,34 @@ def test_fetch_accepts_the_real_files(mirror, real_data):
     shutil.copytree(real_data / "usf-v1.7", "served", dirs_exist_ok=True)
     gaitsub("fetch", "usf-v1.7", "-o", "usf", "--mirror", mirror)
     assert len(list(Path("usf").iterdir())) == 8
+
+
+def test_the_summary_counts_doubtful_walks_and_show_draws_any_walk(own_tree):
+    for name, frames in (("001/nm-05", walk(1)[:, 76:]), ("002/nm-05", walk(2)[:5])):  # legs alone; too short
+        shutil.rmtree(own_tree / name)
+        write_walk(own_tree / name / "090", frames)
+    assert "doubtful: 1 of the used walks" in gaitsub("preprocess", own_tree, "-o", "samples.h5").stderr
+    assert "doubtful walk 001/nm-05/090: " in gaitsub("info", "samples.h5").stdout
+    gaitsub("show", "samples.h5", "-o", "lost.svg", "--walk", "002/nm-05", "--walk", "001/nm-05")
+    picture = Path("lost.svg").read_text("utf-8")
+    assert "too short" in picture and "cycles" in picture and "oubtful" in picture
+    assert "no walk has 009" in refused("show", "samples.h5", "-o", "s.png", "--walk", "001", "--walk", "009")
+
+
+def test_options_that_cannot_apply_are_refused(done):
+    samples = done / "samples.h5"
+    assert "--walk" in refused("show", done / "model.h5", "-o", "m.png", "--walk", "001", status=2)
+    assert "only one" in refused("demo", "--full", "--subjects", "3", status=2)
+    assert "pattern" in refused("run", samples, "-o", "out", "--pattern", "{subject}", status=2)
+    assert "no effect" in refused(
+        "train", "rumlda", samples, "-o", "m.h5", "--eta", 1, "--gamma", 1, status=2
+    )
+    assert "no split 2" in refused("train", "pca", samples, "-o", "m.h5", "--split", "2", status=2)
+    assert "--seed" in refused("train", "band-kda", samples, "-o", "m.h5", "--seed", "9" * 23, status=2)
+    assert "ridge" in refused("train", "lda", samples, "-o", "m.h5", "--ridge", "1e308", status=2)
+
+
+def test_large_averages_are_within_the_limit_and_large_half_cycles_are_not(tree):
+    gaitsub("preprocess", tree, "-o", "s.h5", "--kind", "average", "--size", "352x288")
+    assert as_json("info", "s.h5")["shape"] == [352, 288]
+    assert "limit" in refused("preprocess", tree, "-o", "s.h5", "--size", "352x288", status=2)

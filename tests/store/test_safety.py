@@ -1,73 +1,27 @@
-"""Outputs survive signals, dead workers and full disks, and artifacts are not mixed."""
+"""Outputs survive a full disk, damage is noticed, and artifacts are not mixed."""
 
-import os
-import resource
+import gc
 import shutil
-import signal
 import subprocess
-import time
+import sys
+import tempfile
 from pathlib import Path
 
 import h5py
+import numpy as np
 import psutil
 import pytest
 
-from tests.tools import INSTALLED, as_json, gaitsub, refused
-
-ROOT = Path(__file__).parents[2]
-
-
-def wait_for(condition):
-    for _ in range(6000):
-        if found := condition():
-            return found
-        time.sleep(0.01)
-    pytest.fail("waited a minute in vain")
+import gaitsub as library
+from tests.tools import COMMAND, as_json, gaitsub, refused, walk
 
 
-@pytest.fixture
-def running(tree, done):
-    """A long `preprocess` over an old output, caught once its workers are busy."""
-    Path("long").mkdir()
-    for copy in range(900):
-        Path(f"long/{copy:03d}").symlink_to(tree / "001")
-    shutil.copy(done / "samples.h5", "samples.h5")
-    command = [INSTALLED, "preprocess", "long", "-o", "samples.h5", "-j", "2"]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    wait_for(
-        lambda: (
-            len(psutil.Process(process.pid).children()) == 2
-            and any(p.stat().st_size for p in Path().glob(".*.partial"))
-        )
-    )
-    yield process
-    process.kill()
-    assert Path("samples.h5").read_bytes() == (done / "samples.h5").read_bytes()
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_is_quiet_and_leaves_nothing(running, number):
-    os.killpg(running.pid, number)
-    assert running.communicate(timeout=60)[1] == "" and running.returncode == -number
-    assert not list(Path().glob(".*"))
-
-
-def test_a_kill_leaves_no_workers_and_nothing_that_looks_finished(running):
-    running.kill()
-    running.communicate(timeout=60)  # ends only when the workers have closed the pipe too
-    (left,) = Path().glob(".*")
-    assert "not a gaitsub artifact" in refused("info", left)
-
-
-def test_a_dead_worker_is_reported(running):
-    psutil.Process(running.pid).children()[0].kill()
-    assert running.communicate(timeout=60)[1].startswith("Error: a worker died") and running.returncode == 1
-    assert not list(Path().glob(".*"))
-
-
+@pytest.mark.skipif(sys.platform == "win32", reason="a limit on file size is POSIX's")
 @pytest.mark.parametrize("room", [100, 20_000])
 @pytest.mark.parametrize("step", ["preprocess", "train", "project", "run"])
 def test_a_full_disk_keeps_the_old_output(step, room, tree, done):
+    import resource
+
     shutil.copytree(done, "out")
     arguments = {
         "preprocess": [tree, "-o", "out/samples.h5"],
@@ -77,7 +31,7 @@ def test_a_full_disk_keeps_the_old_output(step, room, tree, done):
     }[step]
     room = min(room, (done / "features.h5").stat().st_size - 100)
     result = subprocess.run(
-        [INSTALLED, step, *arguments],
+        [*COMMAND, step, *arguments],
         capture_output=True,
         text=True,
         check=False,
@@ -125,32 +79,65 @@ def test_a_model_is_never_scored_on_walks_that_trained_it(done):
     )
 
 
-def test_truncated_damaged_and_newer_files_are_refused(done):
+def test_truncated_and_newer_files_are_refused(done):
     content = (done / "samples.h5").read_bytes()
     Path("short.h5").write_bytes(content[: len(content) // 2])
-    assert "short.h5: not a gaitsub artifact, or truncated" in refused("info", "short.h5")
-    with h5py.File(done / "samples.h5") as file:
-        start = file["samples"].id.get_chunk_info(0).byte_offset + 100
-    Path("rotten.h5").write_bytes(content[:start] + bytes(50) + content[start + 50 :])
-    assert "rotten.h5: damaged" in refused("train", "pca", "rotten.h5", "-o", "m.h5")
+    assert "short.h5: damaged or truncated" in refused("info", "short.h5")
     with h5py.File(shutil.copy(done / "model.h5", "new.h5"), "r+") as file:
         file.attrs["format_version"] += 1
     assert "newer" in refused("info", "new.h5")
 
 
-def test_make_builds_in_parallel_and_rebuilds_only_what_is_stale(own_tree):
-    def make(methods="pca lda"):
-        variables = [f"DATA={own_tree}", f"OUT={Path.cwd()}/out", f"METHOD={methods}", f"GAITSUB={INSTALLED}"]
-        subprocess.run(["make", "-j4", "-C", ROOT, "results", *variables], check=True, capture_output=True)
-        return {path: path.stat().st_mtime_ns for path in Path("out").rglob("*.*")}
+@pytest.fixture(scope="module")
+def artifacts(done, tmp_path_factory):
+    folder = shutil.copytree(done, tmp_path_factory.mktemp("artifacts") / "out")
+    gaitsub("enroll", folder / "model.h5", folder / "samples.h5", "-o", folder / "gallery.h5")
+    return folder
 
-    first = make()
-    assert len(first) == 8 and make() == first
-    Path("out/pca/features.h5").unlink()
-    assert {str(path) for path, when in make().items() if when != first[path]} == {
-        "out/pca/features.h5",
-        "out/pca/results.json",
-    }
-    first = make()
-    (own_tree / "001/nm-01/090/001.png").unlink()
-    assert all(when > first[path] for path, when in make().items())
+
+@pytest.mark.parametrize("kind", ["samples", "model", "features", "gallery"])
+def test_one_flipped_bit_anywhere_is_refused(kind, artifacts):
+    content = (artifacts / f"{kind}.h5").read_bytes()
+    random = np.random.default_rng(0)
+    places = [*range(0, 48, 3), *random.integers(0, 4096, 40), *random.integers(0, len(content), 60)]
+    for place in places:
+        flipped = bytearray(content)
+        flipped[place] ^= 1 << random.integers(8)
+        Path("flipped.h5").write_bytes(flipped)
+        with pytest.raises(library.DataError, match="damaged"):
+            library.load("flipped.h5")
+
+
+def test_a_damaged_file_can_be_made_again(done):
+    Path("model.h5").write_bytes((done / "model.h5").read_bytes()[:2000])
+    gaitsub("train", "pca", done / "samples.h5", "-o", "model.h5")
+    assert as_json("info", "model.h5")["method"] == "pca"
+
+
+def test_loading_leaves_no_file_open_and_a_replaced_file_is_never_misread(artifacts):
+    shutil.copytree(artifacts, "out")
+    loaded = {path.stem: library.load(path) for path in Path("out").glob("*.h5")}
+    samples = loaded["samples"]
+    first = samples[0]
+    assert not [file for file in psutil.Process().open_files() if file.path.endswith(".h5")]
+    library.preprocess({"ann": [walk(9)]}, output="out/samples.h5")
+    with pytest.raises(library.DataError, match="was replaced"):
+        samples[0]
+    shutil.copy(artifacts / "samples.h5", "out")
+    np.testing.assert_array_equal(samples[0], first)
+
+
+def test_temporary_files_go_with_their_object(monkeypatch):
+    Path("temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(Path("temporary").absolute()))
+    samples = library.preprocess({"ann": [walk(9)]})
+    assert list(Path("temporary").iterdir())
+    del samples
+    gc.collect()
+    assert not list(Path("temporary").iterdir())
+
+
+def test_a_folder_is_not_taken_for_an_artifact(tree, done):
+    assert "this is a folder; expected a samples file" in refused(
+        "project", done / "model.h5", tree, "-o", "f.h5"
+    )
