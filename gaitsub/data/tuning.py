@@ -48,7 +48,7 @@ class Tuning(msgspec.Struct, frozen=True):
         write_output(Path(path), "config", heading + tomli_w.dumps(config))
 
     def _table(self) -> Table:
-        rows = []
+        rows: list[list[Any]] = []
         for setting in self.tried:
             values = [str(setting.parameters[name]) for name in self.searched]
             mark = "best" if setting.parameters == self.best else ""

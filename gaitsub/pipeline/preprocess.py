@@ -139,9 +139,9 @@ def sample_loose_walks(given: Iterable[Any], wanted: Preprocessing) -> Samples:
     """The samples of a few unlabelled walks, which never touch the disk."""
     source = loose_walks(given)
     name = source.walks[0].path
-    for walk in source.walks:
-        if isinstance(walk.content, Path) and not walk.content.exists():
-            raise DataError(f"{walk.path}: No such file or directory")
+    for each in source.walks:
+        if isinstance(each.content, Path) and not each.content.exists():
+            raise DataError(f"{each.path}: No such file or directory")
     with concerning(name):
         plan = make_plan(source, wanted)
     sampled = list(sample_source(source, plan))

@@ -83,7 +83,7 @@ def _autocorrelation(pixels: np.ndarray) -> np.ndarray:
 
     lags = np.abs(time[:, None] - time)
     products = moving @ moving.T
-    sums = np.bincount(lags.ravel(), products.ravel())
+    sums = np.bincount(lags.ravel(), products.ravel()).astype(float)
     sums[1:] /= 2  # these lags lie on both sides of the diagonal
     return sums
 

@@ -98,8 +98,8 @@ def find_runs(masks: np.ndarray, first_frame: int = 0) -> Runs:
     """The runs of boolean masks (frames, height, width)."""
     # A walker fills little of a camera frame, so look only where some frame has foreground.
     anywhere = np.asarray(masks.any(0))
-    rows = _extent(anywhere.any(1))
-    columns = _extent(anywhere.any(0))
+    rows = _extent(np.asarray(anywhere.any(1)))
+    columns = _extent(np.asarray(anywhere.any(0)))
     occupied = masks[:, rows, columns]
 
     # With background at both ends of every row, the changes along the flat array come in pairs.

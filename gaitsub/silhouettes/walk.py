@@ -54,7 +54,7 @@ def process_walk(
 
     walk = _gather(sampled) if sampled else SampledWalk()
     walk.frames = len(faults)
-    for place in np.flatnonzero(faults != ""):
+    for place in np.flatnonzero(faults != "").tolist():
         name = str(place) if names is None else names[place]
         walk.faults.append((name, faults[place]))
     if len(walk.rows):

@@ -26,7 +26,8 @@ T = TypeVar("T")
 
 MADE_BY = {"samples": "preprocess", "model": "train", "features": "project", "gallery": "enroll"}
 ROWS_AT_ONCE = 1024  # short reads keep Ctrl-C prompt
-HDF5_ERRORS = (OSError, KeyError, RuntimeError, ValueError, TypeError, IndexError, isal_zlib.error)
+INFLATE_ERROR: Any = isal_zlib.error
+HDF5_ERRORS = (OSError, KeyError, RuntimeError, ValueError, TypeError, IndexError, INFLATE_ERROR)
 
 
 class Artifact:

@@ -7,7 +7,7 @@ import pytest
 import scipy.io
 from PIL import Image
 
-from gaitsub.steps.demo import SETS
+from gaitsub.pipeline.demo import SETS
 from tests.tools import CONDITIONS, as_json, gaitsub, preprocessed, refused, stored_samples, tree_walks
 
 
