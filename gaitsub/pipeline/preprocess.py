@@ -131,7 +131,7 @@ def write_samples(
         _check_usable(name, file.lost, len(source.walks))
         file.finish()
     samples = Samples.read(writer.artifact, name)
-    log.info("%s", samples)
+    log.info("%s", repr(samples))  # a record that held the samples would keep their temporary file
     return samples
 
 

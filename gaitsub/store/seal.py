@@ -1,4 +1,4 @@
-"""The seal at the start of an artifact: its kind, and a checksum of every byte that follows.
+"""The seal at the start of an artifact: its kind, and a checksum of that word and of every byte that follows.
 
 It lies in HDF5's user block, which other readers pass over. HDF5's own checksums leave out text, and
 its library can crash on a damaged file, so the seal is checked before HDF5 sees anything.
@@ -16,7 +16,7 @@ READ_BYTES = 1 << 20
 def make_seal(file: BinaryIO, kind: str) -> bytes:
     """The seal that the file's present content should have."""
     file.seek(SEAL_BYTES)
-    checksum = 0
+    checksum = isal_zlib.crc32(kind.encode())
     while block := file.read(READ_BYTES):
         checksum = isal_zlib.crc32(block, checksum)
     line = f"gaitsub {kind} size {file.tell()} crc32 {checksum:08x}\n"

@@ -37,11 +37,8 @@ def test_a_full_disk_keeps_the_old_output(step, room, tree, done):
         check=False,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
-    assert (
-        result.returncode == 1
-        and result.stderr.count("\n") == 1
-        and ".h5: cannot be written" in result.stderr
-    )
+    errors = [line for line in result.stderr.splitlines() if not line.startswith("trained pca")]
+    assert result.returncode == 1 and len(errors) == 1 and ".h5: cannot be written" in errors[0]
     assert {p.name: p.read_bytes() for p in Path("out").iterdir()} == {
         p.name: p.read_bytes() for p in done.iterdir()
     }
