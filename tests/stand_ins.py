@@ -1,0 +1,108 @@
+"""Tiny synthetic data under the names that the manual's examples use.
+
+To add one, write a function that makes it at `path`, and list its names in `@stands_for`. It may call
+`made(name)` for the path of another stand-in.
+"""
+
+import shutil
+
+import numpy as np
+from PIL import Image
+from scipy.io import savemat
+
+import gaitsub
+from tests.tools import walk, write_tree, write_walk
+
+STAND_INS = {}
+PEOPLE = ("ann", "bob", "dan", "eve")
+
+
+def stands_for(*names):
+    def register(make):
+        STAND_INS.update(dict.fromkeys(names, make))
+        return make
+
+    return register
+
+
+def walks_of_people(takes):
+    return [(name, take, walk(subject, take)) for subject, name in enumerate(PEOPLE, 1) for take in takes]
+
+
+@stands_for("casia-b", "data/casia-b", "DATA", "masks")
+def casia_b(path, made):
+    write_tree(path)
+
+
+@stands_for("casia-a", "data/casia-a")
+def casia_a(path, made):
+    for name, take, frames in walks_of_people(range(3)):
+        write_walk(path / name.replace("ann", "fyc") / f"00_{take + 1}", frames)
+
+
+@stands_for("usf", "data/usf-v1.7")
+def usf(path, made):
+    path.mkdir()
+    samples = gaitsub.preprocess(made("casia-b"), size="32x22", frames=10)
+    for name, condition in {"Gal": "nm-01", "PrbA": "nm-02", "PrbB": "nm-05"}.items():
+        part = samples.select(condition=condition)
+        arrays = {"fea3D": np.moveaxis(part.array(), 0, -1), "gnd": part.subjects.astype(float)}
+        savemat(path / f"{name}.mat", arrays)
+
+
+@stands_for("geis")
+def averages(path, made):
+    samples = gaitsub.preprocess(made("casia-b"), kind="average")
+    for number, (subject, condition) in enumerate(
+        zip(samples.subjects, samples.labels["condition"], strict=True)
+    ):
+        folder = path / ("gallery" if condition == "nm-01" else "probe")
+        folder.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(np.uint8(255 * samples[number])).save(folder / f"{subject}_{number}.png")
+
+
+@stands_for("people")
+def people(path, made):
+    for name, take, frames in walks_of_people(range(2)):
+        write_walk(path / name / f"walk-{take + 1}", frames)
+
+
+@stands_for("monday")
+def later_walks(path, made):
+    for subject in (1, 2):
+        write_walk(path / f"walk-{subject}", walk(subject, 2))
+
+
+@stands_for("new-walks")
+def walks_of_a_newcomer(path, made):
+    write_walk(path / "walk-1", walk(len(PEOPLE) + 1))
+
+
+@stands_for("mine.toml")
+def protocol(path, made):
+    path.write_text('gallery = { condition = "nm-01" }\nprobes.later = { condition = "nm-05" }\n')
+
+
+@stands_for("mine.py")
+def method(path, made):
+    path.write_text(
+        "from gaitsub import Method\n"
+        "class MyMethod(Method):\n"
+        "    def project(self, block):\n"
+        "        return block.mean(axis=2)\n"
+    )
+
+
+@stands_for("out")
+def finished_run(path, made):
+    gaitsub.run(made("casia-a"), "lda", output=path, size="16x12", frames=4)
+
+
+@stands_for("samples.h5", "model.h5", "features.h5")
+def artifact(path, made):
+    shutil.copyfile(made("out") / path.name, path)
+
+
+@stands_for("gallery.h5")
+def gallery(path, made):
+    gaitsub.enroll(made("people"), made("model.h5"), output=path)
