@@ -1,7 +1,9 @@
 """The `gaitsub` command. A subcommand parses, calls the pipeline and prints. Heavy imports wait for it."""
 
+import re
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -48,6 +50,11 @@ class Commands(click.Group):
             return None
         return import_module(f"gaitsub.cli.{name}").command
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            _refuse_empty(args)
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -61,6 +68,15 @@ class Commands(click.Group):
             if is_closed_pipe(error):
                 raise
             raise click.ClickException(_describe(error)) from None
+
+
+def _refuse_empty(arguments: list[str]) -> None:
+    """An unset shell variable gives empty text, which would pass for the default or the working folder."""
+    for before, argument in pairwise(arguments):
+        if not argument:
+            raise WrongCall(f"the argument after {before} is empty; give a value, or leave it out")
+        if re.fullmatch(r"--[\w-]+=", argument):
+            raise WrongCall(f"the value of {argument[:-1]} is empty; give one, or leave it out")
 
 
 def _describe(error: OSError) -> str:

@@ -12,7 +12,13 @@ from gaitsub.errors import UsageError
 @click.command("compare")
 @click.argument("source", type=options.PATH)
 @options.output("DIR", "Where the samples, each method's artifacts and comparison.json go.")
-@click.option("--methods", metavar="A,B,C", help="Names, or FILE.py:Class.  [default: all]")
+@click.option(
+    "--methods",
+    multiple=True,
+    callback=options.joined,
+    metavar="A,B,C",
+    help="Names, or FILE.py:Class.  [default: all]",
+)
 @options.protocol
 @options.preprocessing
 @options.evaluation

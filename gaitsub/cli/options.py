@@ -64,7 +64,13 @@ def working(function: Command) -> Command:
     return command
 
 
-def _ranks(ctx: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...] | None:
+def joined(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> str | None:
+    """An option that takes a list with commas may also be repeated, and then every list counts."""
+    return ",".join(texts) if texts else None
+
+
+def _ranks(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> tuple[int, ...] | None:
+    text = joined(ctx, option, texts)
     if text is None:
         return None
     return tuple(sorted({COUNT.convert(each, option, ctx) for each in text.split(",")}))
@@ -131,7 +137,9 @@ preprocessing = together(
     pattern,
 )
 evaluation = together(
-    click.option("--ranks", callback=_ranks, metavar="R,R...", help="Ranks to report.  [default: 1,5]"),
+    click.option(
+        "--ranks", multiple=True, callback=_ranks, metavar="R,R...", help="Ranks to report.  [default: 1,5]"
+    ),
     flag("--curve", "Also give CCR against the number of features."),
     flag("--adapt", "Remove each set's own mean. Uses the unlabelled probes, and is labelled so."),
     flag("--on-training", "Classify the training set itself. Labelled so."),

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from gaitsub.cli import options
+from gaitsub.errors import UsageError
 
 
 @click.command("tune")
@@ -44,6 +45,8 @@ def command(method: str, samples: Path, output: Path, search: tuple[str, ...], *
     space: dict[str, list[str]] = {}
     for text in search:
         name, _, values = text.partition("=")
+        if not values:
+            raise UsageError(f"--search {text} gives no values; write it as {name}=A,B,C")
         space.setdefault(name.replace("-", "_"), []).extend(values.split(","))
     check_text_output(output, "config", [samples])
     tuning = tune(method, samples, space, **given)

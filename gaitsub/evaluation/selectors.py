@@ -1,6 +1,7 @@
 """Selectors, by which a protocol picks walks from their labels."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -61,7 +62,8 @@ def _matches(value: str, pattern: str | int) -> bool:
     if bounds:
         first, last, step = map(int, bounds.groups(default="1"))
         return value.isdecimal() and int(value) in range(first, last + 1, step)
-    literal_parts = map(re.escape, pattern.casefold().split("*"))
+    composed = unicodedata.normalize("NFC", pattern)  # as labels are
+    literal_parts = map(re.escape, composed.casefold().split("*"))
     return bool(re.fullmatch(".*".join(literal_parts), value.casefold()))
 
 

@@ -1,5 +1,6 @@
 """Settings, as keywords and options give them and as a TOML file spells them."""
 
+import logging
 import re
 from os import PathLike
 from pathlib import Path
@@ -13,10 +14,13 @@ from gaitsub.methods import DEFAULT_METHOD, make_method
 from gaitsub.methods.chain import Chain
 from gaitsub.settings import read_toml
 
+log = logging.getLogger(__name__)
+
 S = TypeVar("S", bound=msgspec.Struct)
 
 LEAST_SIDE = 8
 Seed = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+Text = Annotated[str, msgspec.Meta(min_length=1)]  # empty text would pass for the default
 METHOD_IN_FILE = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)", re.IGNORECASE)
 
 
@@ -26,7 +30,7 @@ class Preprocessing(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     kind: Literal["half-cycle", "average"] | None = None
     size: str | None = None
     frames: Annotated[int, msgspec.Meta(ge=2)] | None = None
-    pattern: str | None = None
+    pattern: Text | None = None
 
     def __post_init__(self) -> None:
         if self.size is not None and not re.fullmatch(r"[0-9]{1,9}[xX][0-9]{1,9}", self.size):
@@ -47,8 +51,8 @@ class Evaluation(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
     ranks: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1, 5)
     features: Positive | None = None
-    matcher: str | None = None
-    distance: str | None = None
+    matcher: Text | None = None
+    distance: Text | None = None
     curve: bool = False
     adapt: bool = False
     on_training: bool = False
@@ -57,9 +61,9 @@ class Evaluation(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 class Config(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     """Every setting of an experiment. Each step takes the parts that concern it."""
 
-    method: str | None = None
+    method: Text | None = None
     methods: tuple[str, ...] | None = None
-    protocol: str | None = None
+    protocol: Text | None = None
     seed: Seed | None = None
     preprocess: Preprocessing = Preprocessing()
     train: dict[str, dict[str, Any]] = {}  # by method, or by a label whose table names its `method`
@@ -151,6 +155,17 @@ def configure(config: ConfigLike = None, /, **given: Any) -> Config:
         own = {key: given.pop(key, None) for key in table.__struct_fields__}
         given[name] = override(table, **own)
     return override(config, **given)
+
+
+def apply_seed(method: Chain, seed: int | None) -> None:
+    """A seed that is given by option or keyword overrides the config's table for this method too."""
+    if seed is None:
+        return
+    if "seed" in method.parameters():
+        method.set_params(seed=seed)
+    else:
+        # Not an error, since a script may give every method the same seeds.
+        log.warning("%s draws nothing at random, so every seed gives the same model", method.name)
 
 
 def override(settings: S, **given: Any) -> S:

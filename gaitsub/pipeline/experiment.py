@@ -18,7 +18,7 @@ from gaitsub.errors import choose, concerning
 from gaitsub.evaluation.protocol import Protocol, split_walks
 from gaitsub.evaluation.splits import average_splits
 from gaitsub.methods.chain import Chain
-from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, Preprocessing, configure
+from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, Preprocessing, apply_seed, configure
 from gaitsub.pipeline.evaluate import check_options, needed_sets, score
 from gaitsub.pipeline.preprocess import SourceLike, samples_of
 from gaitsub.pipeline.project import project
@@ -93,6 +93,7 @@ def run(
     """
     settings = experiment_settings(config, options)
     chain = settings.make(method)
+    apply_seed(chain, options.get("seed"))
     if settings.methods or settings.sweep:
         log.warning("running %s alone; the config's methods and sweeps are for `compare`", chain.name)
     check_options(settings.evaluate, chain.name, chain.ranked, chain.matcher)

@@ -96,6 +96,8 @@ def check_preprocessed(samples: Samples, wanted: Preprocessing) -> None:
     for name in Sampling.__struct_fields__:
         made = getattr(samples.provenance.preprocessing, name)
         asked = getattr(wanted, name)
+        if asked is not None and made is None:
+            raise UsageError(f"{samples.name}: holds averages, and --{name} applies to half cycles")
         if asked is not None and str(asked).lower() != str(made):
             raise DataError(
                 f"{samples.name}: was preprocessed with {name} {made}; give the raw data to change that"

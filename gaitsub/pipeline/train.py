@@ -15,7 +15,7 @@ from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.evaluation.protocol import Protocol, split_walks
 from gaitsub.methods.chain import Chain
-from gaitsub.pipeline.config import ConfigLike, configure
+from gaitsub.pipeline.config import ConfigLike, apply_seed, configure
 from gaitsub.pipeline.inputs import as_samples
 from gaitsub.runtime.threads import threads
 from gaitsub.walks.spans import Spans
@@ -41,8 +41,7 @@ def train(
     """
     settings = configure(config, protocol=protocol, seed=seed)
     chain = settings.make(method, **parameters)
-    if seed is not None and "seed" in chain.parameters():
-        chain.set_params(seed=seed)  # it overrides the config's table for this method too
+    apply_seed(chain, seed)
     chain.refuse_idle(set(parameters) - {"seed"})
     samples = as_samples(samples)
     chosen = samples.choose_protocol(settings.protocol)

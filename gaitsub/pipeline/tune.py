@@ -20,7 +20,7 @@ from gaitsub.evaluation.protocol import SHIPPED, Protocol, Split, split_walks
 from gaitsub.evaluation.trials import run_trials
 from gaitsub.methods.chain import Chain
 from gaitsub.methods.stages.distortions import distorted_copies
-from gaitsub.pipeline.config import ConfigLike, configure, method_from
+from gaitsub.pipeline.config import ConfigLike, apply_seed, configure, method_from
 from gaitsub.pipeline.inputs import as_samples
 from gaitsub.pipeline.preprocess import check_preprocessed
 from gaitsub.pipeline.project import project_in_memory
@@ -59,6 +59,7 @@ def tune(
         raise UsageError(f"cross-validation needs at least 2 folds, not {folds}")
     settings = configure(config, protocol=protocol, seed=seed)
     chain = settings.make(method)
+    apply_seed(chain, seed)
     space = _search_space(chain, search or {})
     samples = as_samples(samples)
     check_preprocessed(samples, msgspec.structs.replace(settings.preprocess, pattern=None))

@@ -129,6 +129,8 @@ def _recognise(source: Path, tree: list[Folder], people: bool) -> Source | None:
 def _nothing_found(source: Path, tree: list[Folder], pattern: str | None) -> str:
     filled = [folder for folder in tree if folder.has_frames]
     seen = f"; there are frames in {filled[0].path or '.'}/" if filled else ""
+    if [folder.path for folder in filled] == [""] and filled[0].image:
+        seen = "; it holds images and no folders of them, so if it is one walk, give the folder above"
     if not pattern:
         return (
             f"{source}: no sequences found{seen}. The layouts understood are {UNDERSTOOD}.\n"

@@ -182,10 +182,3 @@ FRAME_SOURCES = {
     "pickle": FrameSource(lambda path: path.name.lower().endswith(PICKLE_ENDINGS), _from_pickle),
     "stack": FrameSource(is_stack, _from_stack),
 }
-
-
-decode = read_image
-
-
-def walk_files(place: Path) -> tuple[Path, list[str]]:
-    return (place.parent, [place.name]) if place.is_file() else (place, folder_files(place))

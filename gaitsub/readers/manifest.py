@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from gaitsub.settings import read_text
 
 REQUIRED = ("path", "subject")
 DELIMITERS = ",;\t"
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")  # all but white space
 
 Rows = list[tuple[int, list[str]]]  # each row's line number and cells
 
@@ -33,6 +35,9 @@ def read_manifest(path: Path) -> Source:
         spelling = cells.pop("path").replace("\\", "/")
         if "\0" in spelling:
             raise DataError(f"{where}: the path holds a NUL character")
+        for column, label in cells.items():
+            if CONTROL_CHARACTER.search(label):
+                raise DataError(f"{where}: the {column} {label!r} holds a control character; remove it")
         walk = Walk.found(posixpath.normpath(spelling), cells, path.parent / spelling)
         if question := spellings.clash(walk.labels):
             raise DataError(f"{where}: {question}")

@@ -74,7 +74,9 @@ def test_wrong_calls_exit_with_two_and_bad_data_with_one(tree, done):
     )
     assert "nowhere: No such file" in refused("preprocess", "nowhere", "-o", "s.h5")
     assert "selects no gallery walks" in refused("run", tree, "-o", "out", "--protocol", "casia-c")
-    assert "at least two subjects" in refused("run", tree / "001", "-o", "out")
+    assert "one subject's folder" in refused("run", tree / "001", "-o", "out")
+    shutil.copytree(tree / "001", "alone/001")
+    assert "at least two subjects" in refused("run", "alone", "-o", "out")
     Path("empty").mkdir()
     assert "CASIA-B (001/nm-01/090/)" in refused("run", "empty", "-o", "out")
 
@@ -165,7 +167,10 @@ def test_fetch_accepts_the_real_files(mirror, real_data):
 
 
 def test_the_summary_counts_doubtful_walks_and_show_draws_any_walk(own_tree):
-    for name, frames in (("001/nm-05", walk(1)[:, 76:]), ("002/nm-05", walk(2)[:5])):  # legs alone; too short
+    legs_alone = walk(1).copy()
+    legs_alone[:, :73] = False
+    too_short = walk(2)[:5]
+    for name, frames in (("001/nm-05", legs_alone), ("002/nm-05", too_short)):
         shutil.rmtree(own_tree / name)
         write_walk(own_tree / name / "090", frames)
     assert "doubtful: 1 of the used walks" in gaitsub("preprocess", own_tree, "-o", "samples.h5").stderr

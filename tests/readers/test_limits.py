@@ -98,6 +98,6 @@ def test_a_probe_that_cannot_be_processed_is_a_miss_and_a_stranger_is_counted_ap
         frame.unlink()
     (own_tree / "009").mkdir()
     (own_tree / "004/nm-05").rename(own_tree / "009/nm-05")
-    probes = as_json("run", own_tree, "-o", "out", "--method", "pca")["probes"]["nm"]
+    probes = as_json("run", own_tree, "-o", "out", "--method", "pca", "--ranks", "1,2")["probes"]["nm"]
     assert [probes[key] for key in ("total", "failed", "unmated")] == [3, 1, 1]
-    assert probes["rank1"] == probes["rank5"] == pytest.approx(100 / 3)
+    assert probes["rank1"] == probes["rank2"] == pytest.approx(100 / 3)

@@ -1,0 +1,76 @@
+"""No option is accepted and then ignored."""
+
+import tomllib
+from pathlib import Path
+
+import click
+import pytest
+
+from gaitsub.cli import COMMANDS, cli
+from tests.tools import as_json, gaitsub, refused
+
+
+@pytest.fixture(scope="module")
+def averages(tree, tmp_path_factory):
+    path = tmp_path_factory.mktemp("averages") / "samples.h5"
+    gaitsub("preprocess", tree, "-o", path, "--kind", "average", "--size", "32x22", "--jobs", 1)
+    return path
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_an_empty_value_never_stands_for_the_default(name):
+    context = click.Context(cli)
+    command = cli.get_command(context, name)
+    words = [name]
+    if isinstance(command, click.Group):
+        command = command.get_command(context, "pca")
+        words.append("pca")
+    for option in command.params:
+        if isinstance(option, click.Option) and not option.is_flag:
+            flag = option.opts[-1]
+            assert f"{flag} is empty" in refused(*words, flag, "", status=2)
+            assert f"{flag} is empty" in refused(*words, f"{flag}=", status=2)
+
+
+def test_an_empty_source_is_not_the_working_folder(own_tree):
+    assert "empty" in refused("preprocess", "", "-o", "samples.h5", status=2)
+
+
+def test_every_list_of_a_repeated_option_counts(averages):
+    comparison = as_json("compare", averages, "-o", "out", "--methods", "lda", "--methods", "pca,imed")
+    assert list(comparison["methods"]) == ["lda", "pca", "imed"]
+    result = as_json("run", averages, "-o", "one", "--method", "pca", "--ranks", "1,3", "--ranks", "2")
+    assert list(result["mean"]) == ["rank1", "rank2", "rank3"]
+
+
+def test_the_seed_of_tune_overrides_the_table_of_a_config(averages):
+    Path("my.toml").write_text("[train.rumlda]\nseed = 5\niterations = 1")
+    search = "--search", "features=2", "--folds", 2, "--jobs", 1
+    gaitsub("tune", "rumlda", averages, "-o", "best.toml", "--config", "my.toml", "--seed", 7, *search)
+    assert tomllib.loads(Path("best.toml").read_text("utf-8"))["train"]["rumlda"]["seed"] == 7
+
+
+def test_a_seed_that_changes_nothing_is_pointed_out(averages):
+    note = "draws nothing at random"
+    assert note in gaitsub("train", "pca", averages, "-o", "m.h5", "--seed", 1, "--quiet").stderr
+    assert note in gaitsub("run", averages, "-o", "out", "--method", "pca", "--seed", 1).stderr
+    assert note not in gaitsub("run", averages, "-o", "out", "--method", "pca").stderr
+
+
+@pytest.mark.parametrize(
+    "text", ['method = ""', 'protocol = ""', 'preprocess.pattern = ""', 'evaluate.matcher = ""']
+)
+def test_an_empty_value_in_a_config_is_refused(text, averages):
+    Path("my.toml").write_text(text)
+    assert text.split()[0] in refused("run", averages, "-o", "out", "--config", "my.toml")
+
+
+def test_frames_cannot_apply_to_averages(averages, tree):
+    assert "half cycles" in refused("run", averages, "-o", "out", "--frames", 6, status=2)
+    assert "half cycles" in refused("run", tree, "-o", "out", "--kind", "average", "--frames", 6, status=2)
+
+
+def test_a_search_needs_values(averages):
+    assert "features=A,B,C" in refused(
+        "tune", "pca", averages, "-o", "b.toml", "--search", "features", status=2
+    )
