@@ -71,7 +71,7 @@ class Model:
         if not self.provenance.installed:
             raise UsageError(
                 f"{self.name}: its method, {name}, is not installed; "
-                f"name it again, as in --method FILE.py:{name}"
+                f"name it again, as in --method FILE.py:{name} (method= in Python)"
             )
         try:
             method = installed_method(name, **self.provenance.parameters)

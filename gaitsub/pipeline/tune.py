@@ -115,7 +115,9 @@ def _search_space(method: Chain, search: Mapping[str, Iterable[Any]]) -> dict[st
     if not space:
         idle = method.idle_parameters()
         space = {
-            name: list(each.search) for name, each in parameters.items() if each.search and name not in idle
+            name: [each.check(name, value) for value in each.search]  # or 1 would be tried beside 1.0
+            for name, each in parameters.items()
+            if each.search and name not in idle
         }
     if not space:
         raise UsageError(f"{method.name} has no values to search; give some with --search")

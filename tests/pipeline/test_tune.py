@@ -48,6 +48,17 @@ def test_values_of_a_repeated_search_are_all_tried(done):
     assert [line.split()[0] for line in table.splitlines()[3:]] == ["None", "1", "3"]
 
 
+def test_a_whole_number_among_the_values_of_a_float_is_tried_once(done):
+    class Scaled(library.Method):
+        scale: float = library.parameter(1.0, search=(1, 2))
+
+        def project(self, block):
+            return self.scale * block.mean(axis=2)
+
+    tuning = library.tune(Scaled(), done / "samples.h5", jobs=1)
+    assert [repr(setting.parameters["scale"]) for setting in tuning.tried] == ["1.0", "2.0"]
+
+
 @pytest.mark.parametrize("search", ["features=x", "features=0", "size=3", "features"])
 def test_a_wrong_search_is_refused(search, done):
     assert refused("tune", "pca", done / "samples.h5", "-o", "best.toml", "--search", search, status=2)
