@@ -51,6 +51,10 @@ def train(
         chosen = chosen.repeats()[split - 1]
     with threads(jobs):
         model, _ = timed_fit(chain, samples, chosen)
+    _, learnt = model.provenance.features
+    asked = parameters.get("features")
+    if isinstance(asked, int) and learnt < asked:
+        log.warning("%s finds only %d features in these samples, and not %d", chain.name, learnt, asked)
     return model
 
 

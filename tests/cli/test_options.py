@@ -65,6 +65,11 @@ def test_an_empty_value_in_a_config_is_refused(text, averages):
     assert text.split()[0] in refused("run", averages, "-o", "out", "--config", "my.toml")
 
 
+def test_more_features_than_the_samples_give_are_pointed_out(averages):
+    assert "only 3 features" in gaitsub("train", "lda", averages, "-o", "m.h5", "--features", 9).stderr
+    assert "only" not in gaitsub("train", "lda", averages, "-o", "m.h5", "--features", 3).stderr
+
+
 def test_frames_cannot_apply_to_averages(averages, tree):
     assert "half cycles" in refused("run", averages, "-o", "out", "--frames", 6, status=2)
     assert "half cycles" in refused("run", tree, "-o", "out", "--kind", "average", "--frames", 6, status=2)
