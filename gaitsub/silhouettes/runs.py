@@ -124,9 +124,6 @@ def _extent(occupied: np.ndarray) -> slice:
 
 def label_runs(runs: Runs) -> tuple[int, np.ndarray]:
     """The number of 8-connected parts in all frames, and each run's part. Each row must be in order."""
-    # Imported here because commands that read no frames also load this module.
-    from scipy.sparse import csgraph, csr_array
-
     # Lay all rows on one line, with a spare row between frames. The row below is then `stride` further on.
     stride = runs.stop.max() + 2
     row_origins = (runs.frame * (runs.row.max() + 2) + runs.row) * stride
@@ -135,8 +132,26 @@ def label_runs(runs: Runs) -> tuple[int, np.ndarray]:
     first_below = np.searchsorted(stops, starts + stride)
     count_below = np.searchsorted(starts, stops + stride, "right") - first_below
 
-    below = span_rows(first_below, count_below).astype(np.int32)
-    offsets = np.concatenate([[0], np.cumsum(count_below)], dtype=np.int32)
-    touching = csr_array((np.ones(len(below)), below, offsets), shape=(len(starts), len(starts)))
-    count, parts = csgraph.connected_components(touching, directed=False)
-    return count, parts.astype(np.intp)
+    upper = np.arange(len(starts)).repeat(count_below)
+    lower = span_rows(first_below, count_below)
+    return _components(len(starts), upper, lower)
+
+
+def _components(count: int, ones: np.ndarray, others: np.ndarray) -> tuple[int, np.ndarray]:
+    """The number of components among `count` nodes, and each node's. Edges join `ones` to `others`.
+
+    This union-find is as quick as SciPy's search, whose import would add half to a worker's memory.
+    """
+    nodes = np.arange(count)
+    roots = nodes.copy()
+    while len(ones):
+        roots[np.maximum(ones, others)] = np.minimum(ones, others)
+        while not np.array_equal(higher := roots[roots], roots):
+            roots = higher
+        ones = roots[ones]
+        others = roots[others]
+        apart = ones != others
+        ones = ones[apart]
+        others = others[apart]
+    numbers = np.cumsum(roots == nodes)
+    return int(numbers[-1]), numbers[roots] - 1
