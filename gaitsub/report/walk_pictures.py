@@ -73,7 +73,7 @@ def _note(walk: SampledWalk, line_length: int) -> list[str]:
     if walk.doubt:
         sentences.append(f"Doubtful: {walk.doubt}.")
     if walk.turned.any():
-        sentences.append("Mirrored to walk left.")
+        sentences.append("Mirrored, by its gait or its lean.")
     if walk.faults:
         counts = Counter(reason for _, reason in walk.faults).most_common()
         sentences.append(f"Frames left out: {'; '.join(f'{reason} ({count})' for reason, count in counts)}.")

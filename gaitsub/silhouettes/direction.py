@@ -1,7 +1,8 @@
 """Which way a walker goes, and where they turn round, from their travel or from their gait.
 
 In frames centred on the upper body, the foot on the ground slides backwards. That shows the direction
-even in crops and on a treadmill. From the front or the back no foot slides, and nothing is decided.
+even in crops and on a treadmill. From the front or the back no foot slides. Such a walk is turned by
+the way that the body leans, so that it and its mirror image still give the same samples.
 """
 
 from itertools import pairwise
@@ -26,6 +27,8 @@ SHIFTS = (1, 2, 3)  # columns that a foot may slide between frames
 CLEAR_SLIDE = 0.22
 FAIRLY_STEADY = 1.5
 VERY_STEADY = 3.0
+
+LEAST_LEAN = 1e-4  # body heights; less is rounding, in a body that is its own mirror image
 
 SURE_TRAVEL = 1.5  # body heights; a crop that follows its walker loosely wanders less
 LEAST_RETURN = 0.4  # body heights across the view, before and after a turn
@@ -71,15 +74,24 @@ def _steadiness(slides: np.ndarray) -> float:
     return float(abs(slides.sum()) / (np.linalg.norm(slides) + 1e-9))
 
 
+def lean(frames: np.ndarray) -> float:
+    """How far the legs lie to the right of the upper body in aligned frames, in body heights."""
+    _, height, width = frames.shape
+    legs = frames[:, height // 2 :].sum((0, 1), dtype=np.float64)
+    offsets = np.arange(width) - (width - 1) / 2
+    return float(legs @ offsets / (legs.sum() + 1e-9) / height)
+
+
 def needs_turning(aligned: Aligned, slides: np.ndarray, cropped: bool) -> bool:
-    """Whether aligned frames must be mirrored to walk left, or to face as filmed if nothing decides."""
+    """Whether aligned frames must be mirrored: to walk left or, failing a direction, to lean one way."""
     if abs(aligned.travel) > SURE_TRAVEL and not cropped:
         return False
     direction = gait_direction(slides)
     if direction != UNDECIDED:
         return direction == RIGHT
-    really_travels = aligned.travel > LEAST_TRAVEL and not cropped
-    return aligned.mirrored and not really_travels
+    if abs(aligned.travel) > LEAST_TRAVEL and not cropped:
+        return False
+    return lean(aligned.frames) > LEAST_LEAN
 
 
 def turns_in_travel(boxes: Boxes) -> np.ndarray:

@@ -5,7 +5,7 @@ Shorter shadows stay, since a mask cannot tell them from feet. Lengths are share
 
 import numpy as np
 
-from gaitsub.silhouettes.runs import Boxes, Runs
+from gaitsub.silhouettes.runs import Boxes, Runs, label_runs
 
 UPPER_BODY = 0.4  # the share of the body that no shadow on the ground comes up to
 LONGEST_REACH = 0.55  # of a foot from the upper body's centre, even in a run
@@ -62,4 +62,13 @@ def _trim(body: Runs, centre: float, height: int) -> Runs:
     depth = min((ground_rows[-1] + 1 - ground) // 2, int(DEEPEST_SOLE * height))
     feet = body.where(body.row == ground - 1)
     soles = [feet._replace(row=feet.row + 1 + step) for step in range(depth)]
-    return Runs.joined([body.where(body.row < ground), *soles])
+    return _without_stubs(Runs.joined([body.where(body.row < ground), *soles]), left, right, height)
+
+
+def _without_stubs(body: Runs, left: int, right: int, height: int) -> Runs:
+    """A shadow that slopes upwards leaves a low, loose piece where it was cut, at `left` or `right`."""
+    count, parts = label_runs(body)
+    boxes = body.boxes(parts, count)
+    low = boxes.top > body.row[0] + HIGHEST_GROUND * height
+    cut = (boxes.left == left) | (boxes.right == right)
+    return body.where(~(low & cut)[parts])

@@ -59,13 +59,19 @@ def test_a_crop_that_slips_against_the_walk_is_not_taken_for_travel():
     assert overlaps(process(slipping), process(frames)).min() > 0.95
 
 
-@pytest.mark.parametrize("mirrored", [False, True])
-def test_a_walker_who_faces_the_camera_is_left_as_filmed(mirrored):
+def test_a_walker_who_faces_the_camera_matches_their_mirror_image():
     frames = facing_walker(26)
     frames[:, 20:32, 31:36] = True  # a bag, which tells the sides apart
-    frames = frames[..., ::-1] if mirrored else frames
     noisy = np.array([flickering(frame, time + 1, 0.1)[time] for time, frame in enumerate(frames)])
-    sampled = process(noisy)
+    filmed = process(noisy)
+    mirrored = process(noisy[..., ::-1])
+    assert filmed.turned.all() != mirrored.turned.all()
+    assert overlaps(mirrored, filmed).min() > 0.999
+
+
+def test_a_symmetric_walker_is_not_turned():
+    frames = facing_walker(26)
+    sampled = process(frames & frames[..., ::-1])
     assert len(sampled.rows) and not sampled.turned.any()
 
 
