@@ -1,8 +1,8 @@
 """Which way a walker goes, and where they turn round, from their travel or from their gait.
 
 In frames centred on the upper body, the foot on the ground slides backwards. That shows the direction
-even in crops and on a treadmill. From the front or the back no foot slides. Such a walk is turned by
-the way that the body leans, so that it and its mirror image still give the same samples.
+even in crops and on a treadmill. From the front or the back no foot slides. Camera frames then stay as
+filmed. Crops may have been mirrored since, so they are turned by the way that the body leans.
 """
 
 from itertools import pairwise
@@ -83,15 +83,16 @@ def lean(frames: np.ndarray) -> float:
 
 
 def needs_turning(aligned: Aligned, slides: np.ndarray, cropped: bool) -> bool:
-    """Whether aligned frames must be mirrored: to walk left or, failing a direction, to lean one way."""
+    """Whether aligned frames must be mirrored: to walk left, or else to lean one way or be as filmed."""
     if abs(aligned.travel) > SURE_TRAVEL and not cropped:
         return False
     direction = gait_direction(slides)
     if direction != UNDECIDED:
         return direction == RIGHT
-    if abs(aligned.travel) > LEAST_TRAVEL and not cropped:
-        return False
-    return lean(aligned.frames) > LEAST_LEAN
+    if cropped:
+        return lean(aligned.frames) > LEAST_LEAN
+    really_travels = aligned.travel > LEAST_TRAVEL
+    return aligned.mirrored and not really_travels
 
 
 def turns_in_travel(boxes: Boxes) -> np.ndarray:

@@ -59,7 +59,7 @@ def test_a_crop_that_slips_against_the_walk_is_not_taken_for_travel():
     assert overlaps(process(slipping), process(frames)).min() > 0.95
 
 
-def test_a_walker_who_faces_the_camera_matches_their_mirror_image():
+def test_a_crop_that_faces_the_camera_matches_its_mirror_image():
     frames = facing_walker(26)
     frames[:, 20:32, 31:36] = True  # a bag, which tells the sides apart
     noisy = np.array([flickering(frame, time + 1, 0.1)[time] for time, frame in enumerate(frames)])
@@ -67,6 +67,15 @@ def test_a_walker_who_faces_the_camera_matches_their_mirror_image():
     mirrored = process(noisy[..., ::-1])
     assert filmed.turned.all() != mirrored.turned.all()
     assert overlaps(mirrored, filmed).min() > 0.999
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_camera_frames_of_someone_who_faces_it_are_left_as_filmed(mirrored):
+    frames = facing_walker(26)
+    frames[:, 20:32, 31:36] = True
+    frames = np.pad(frames, ((0, 0), (30, 30), (60, 60)))
+    sampled = process(frames[..., ::-1] if mirrored else frames)
+    assert len(sampled.rows) and not sampled.turned.any()
 
 
 def test_a_symmetric_walker_is_not_turned():
