@@ -12,7 +12,7 @@ from gaitsub.walks.spans import first_rows
 
 SPECK = 0.005  # of the area of the frame's largest part
 MOST_PARTS = 100  # in a frame; one that holds only specks has no large part to measure them by
-BATCH_RUNS = 25_000  # specks are dropped whenever this many runs have gathered
+BATCH_RUNS = 100_000  # specks are dropped whenever this many runs have gathered
 
 
 class Parts(NamedTuple):
