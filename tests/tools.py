@@ -18,7 +18,6 @@ from gaitsub.synthetic.walker import Conditions, synthetic_walk
 # The command as a user has it. A checkout that is only on the path has no script.
 SCRIPT = shutil.which("gaitsub", path=sysconfig.get_path("scripts"))
 COMMAND = [SCRIPT] if SCRIPT else [sys.executable, "-m", "gaitsub"]
-INSTALLED = SCRIPT
 CONDITIONS = ("nm-01", "nm-02", "nm-05", "bg-01")
 
 

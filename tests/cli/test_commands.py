@@ -72,7 +72,9 @@ def test_wrong_calls_exit_with_two_and_bad_data_with_one(tree, done):
     assert "mu must be at most 1" in refused(
         "train", "sbda", done / "samples.h5", "-o", "m.h5", "--mu", "2", status=2
     )
-    assert "nowhere: No such file" in refused("preprocess", "nowhere", "-o", "s.h5")
+    with pytest.raises(FileNotFoundError) as missing:  # each system has its own words
+        Path("nowhere").stat()
+    assert f"nowhere: {missing.value.strerror}" in refused("preprocess", "nowhere", "-o", "s.h5")
     assert "selects no gallery walks" in refused("run", tree, "-o", "out", "--protocol", "casia-c")
     assert "one subject's folder" in refused("run", tree / "001", "-o", "out")
     shutil.copytree(tree / "001", "alone/001")
@@ -91,8 +93,8 @@ def test_an_unknown_key_is_named(text, tree):
 
 
 def test_options_override_the_config(tree):
-    Path("my.toml").write_text(
-        '\ufeffmethod = "pca"\r\n[preprocess]\r\nsize = "32x22"\r\nframes = 6\r\n[train.pca]\r\nfeatures = 3'
+    Path("my.toml").write_bytes(
+        '\ufeffmethod = "pca"\r\n[preprocess]\r\nsize = "32x22"\r\nframes = 6\r\n[train.pca]\r\nfeatures = 3'.encode()
     )
     assert as_json("run", tree, "-o", "out", "--config", "my.toml", "--frames", "4")["features"] == 3
     assert as_json("info", "out/samples.h5")["shape"] == [32, 22, 4]

@@ -3,6 +3,7 @@
 import io
 import pickle
 import shutil
+import sys
 import tarfile
 from pathlib import Path
 
@@ -79,7 +80,8 @@ def test_clutter_and_extra_levels(tree, clean):
     shutil.copytree(tree / "001", "top/__MACOSX/001")
     for name in (".DS_Store", "Thumbs.db", "._001.png", "README.txt"):
         Path(root, "001/nm-01/090", name).write_bytes(b"\0junk")
-    Path(root, "001/loop").symlink_to("..")
+    if sys.platform != "win32":  # where a link needs a privilege
+        Path(root, "001/loop").symlink_to("..")
     samples, info = preprocessed("top")
     np.testing.assert_array_equal(samples, clean)
     assert info["excluded"] == []

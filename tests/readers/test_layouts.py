@@ -1,4 +1,5 @@
 import shutil
+import sys
 from pathlib import Path
 
 import h5py
@@ -134,7 +135,10 @@ def test_matlab_that_is_ambiguous_or_has_nan_is_refused(tensors):
 
 def manifest_rows(tree):
     sets = {"nm-01": "gallery", "nm-02": "Gallery", "nm-05": "nm", "bg-01": "bg"}
-    Path("walks").symlink_to(tree)
+    if sys.platform == "win32":  # where a link needs a privilege
+        shutil.copytree(tree, "walks")
+    else:
+        Path("walks").symlink_to(tree)
     return [["path", "subject", "set"], *([f"walks/{s}/{c}/090", s, sets[c]] for s, c, _ in tree_walks())]
 
 

@@ -1,10 +1,10 @@
-"""Hostile or oversized files are refused by the installed command, under a memory cap."""
+"""Hostile or oversized files are refused by the installed command, on Linux under a memory cap."""
 
 import io
 import os
 import pickle
-import resource
 import subprocess
+import sys
 import tarfile
 import zipfile
 from pathlib import Path
@@ -15,16 +15,20 @@ import pytest
 from PIL import Image
 
 from gaitsub import limits
-from tests.tools import INSTALLED, as_json, refused, write_tree
+from tests.tools import COMMAND, as_json, refused, write_tree
 
 WALK = Path("walks/001/nm-01/090")
 
 
-def capped(source):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+def cap_memory():
+    import resource
 
-    command = [INSTALLED, "preprocess", source, "-o", "s.h5", "-j", "1"]
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+
+def capped(source):
+    cap = cap_memory if sys.platform == "linux" else None  # other systems have no such limit
+    command = [*COMMAND, "preprocess", source, "-o", "s.h5", "-j", "1"]
     result = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, check=False)
     assert result.returncode == 1 and len(result.stderr.splitlines()) == 1, result.stderr
     assert not [*Path().glob("s.h5"), *Path().glob(".*")]
