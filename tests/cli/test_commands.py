@@ -93,9 +93,10 @@ def test_an_unknown_key_is_named(text, tree):
 
 
 def test_options_override_the_config(tree):
-    Path("my.toml").write_bytes(
-        '\ufeffmethod = "pca"\r\n[preprocess]\r\nsize = "32x22"\r\nframes = 6\r\n[train.pca]\r\nfeatures = 3'.encode()
+    text = (
+        '\ufeffmethod = "pca"\r\n[preprocess]\r\nsize = "32x22"\r\nframes = 6\r\n[train.pca]\r\nfeatures = 3'
     )
+    Path("my.toml").write_bytes(text.encode())
     assert as_json("run", tree, "-o", "out", "--config", "my.toml", "--frames", "4")["features"] == 3
     assert as_json("info", "out/samples.h5")["shape"] == [32, 22, 4]
 
