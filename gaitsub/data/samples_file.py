@@ -148,6 +148,16 @@ def _troubles(artifact: Artifact, name: str) -> dict[int, str]:
     )
 
 
+def _frame_faults(artifact: Artifact, path: str) -> list[tuple[str, str]]:
+    """The name of each frame that was left out of a walk, and why."""
+    faults = []
+    for excluded_path, reason, level in artifact.get("excluded").tolist():
+        folder, _, name = excluded_path.rpartition("/")
+        if level == "frame" and folder == printable(path):
+            faults.append((name, reason))
+    return faults
+
+
 def read_trace(artifact: Artifact, walks: Walks, number: int) -> SampledWalk:
     """All that the file says of one walk, but for its samples."""
 
@@ -174,6 +184,8 @@ def read_trace(artifact: Artifact, walks: Walks, number: int) -> SampledWalk:
             cuts=stretch("cuts"),
             found=troubled_picture("found"),
         )
+        if artifact.get("walks/excluded_frames", number):
+            trace.faults = _frame_faults(artifact, str(walks.paths[number]))
         if walks.counts[number]:
             trace.aligned = picture("aligned", np.flatnonzero(walks.counts))
         else:

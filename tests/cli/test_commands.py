@@ -1,4 +1,5 @@
 import hashlib
+import re
 import shutil
 import subprocess
 import sys
@@ -182,6 +183,16 @@ def test_the_summary_counts_doubtful_walks_and_show_draws_any_walk(own_tree):
     picture = Path("lost.svg").read_text("utf-8")
     assert "too short" in picture and "cycles" in picture and "oubtful" in picture
     assert "no walk has 009" in refused("show", "samples.h5", "-o", "s.png", "--walk", "001", "--walk", "009")
+
+
+def test_show_counts_the_frames_that_were_left_out(own_tree):
+    for name in ("001.png", "002.png"):
+        (own_tree / "003/nm-05/090" / name).write_bytes(b"damaged")
+    gaitsub("preprocess", own_tree, "-o", "samples.h5")
+    for name in ("003", "004"):
+        gaitsub("show", "samples.h5", "-o", f"{name}.svg", "--walk", f"{name}/nm-05")
+    assert re.search(r"Frames left out: [^;]*\(2\)", Path("003.svg").read_text("utf-8"))
+    assert "Frames left out" not in Path("004.svg").read_text("utf-8")
 
 
 def test_options_that_cannot_apply_are_refused(done):
