@@ -58,7 +58,8 @@ def write(path, text):
 
 
 def python(code, folder):
-    environment = os.environ | {"PYTHONPATH": str(Path(gaitsub.__file__).parents[1])}
+    places = [str(Path(gaitsub.__file__).parents[1]), os.environ.get("PYTHONPATH")]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, places))}
     subprocess.run([sys.executable, "-c", code], cwd=folder, env=environment, check=True)
 
 
