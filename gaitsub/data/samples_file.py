@@ -15,8 +15,6 @@ from gaitsub.store.writer import Writer
 from gaitsub.walks.sampled import SampledWalk
 from gaitsub.walks.table import Walks, printable
 
-BUFFER_BYTES = 1 << 19
-
 
 class SamplesWriter:
     """Streams walks to the file in the order of their table, and keeps the account of what was left out.
@@ -35,8 +33,6 @@ class SamplesWriter:
         self.lost: list[tuple[str, str]] = []  # the path and the reason
         self._counts: list[int] = []
         self._turned: list[bool] = []
-        self._waiting: dict[str, list[np.ndarray]] = {}
-        self._waiting_bytes = 0
         self._pictured: dict[str, list[int]] = {"aligned_lost": [], "found": []}
 
     def add(self, walk: SampledWalk) -> None:
@@ -50,25 +46,15 @@ class SamplesWriter:
         aligned_name = "aligned_lost" if walk.fault else "aligned"
         for name, rows in (("samples", walk.rows), (aligned_name, walk.aligned), ("found", walk.found)):
             if rows is not None and len(rows):
-                self._waiting.setdefault(name, []).append(rows)
-                self._waiting_bytes += rows.nbytes
+                self.writer.append(name, rows)
                 self._pictured.get(name, []).append(number)
         # Only the small parts of a walk wait in memory for the end.
         walk.rows = _NO_ROWS
         walk.turned = _NO_ROWS
         walk.aligned = None
         walk.found = None
-        if self._waiting_bytes > BUFFER_BYTES:
-            self._flush()
-
-    def _flush(self) -> None:
-        for name, parts in self._waiting.items():
-            self.writer.append(name, np.concatenate(parts), compress=True)
-        self._waiting = {}
-        self._waiting_bytes = 0
 
     def finish(self) -> None:
-        self._flush()
         digests = np.array([walk.digest for walk in self.done], np.uint64)
         walks = Walks(self.walks.labels, np.array(self._counts, np.int64), digests)
         turned = np.array(self._turned, np.uint8)

@@ -173,8 +173,9 @@ def _stacked(images: Iterable[np.ndarray | str]) -> Iterator[np.ndarray | str]:
             yield from alike
             continue
         pixels, _, _ = shared
-        while stack := list(islice(alike, max(1, STACK_PIXELS // pixels))):
-            yield np.array(stack)
+        count = max(1, STACK_PIXELS // pixels)
+        while len(stack := np.array(list(islice(alike, count)))):
+            yield stack
 
 
 FRAME_SOURCES = {

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -17,7 +17,9 @@ from gaitsub.errors import DataError, RefusalError
 FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF")
 STACK_ENDINGS = (".png", ".tif", ".tiff")
 UNDECODABLE = "truncated or undecodable image"
-PNG_SIGNATURE_BYTES = 8
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+PIXEL_CHUNKS = (b"IHDR", b"IDAT", b"fdAT")
+GREY_PNG = bytes([8, 0, 0, 0, 0])  # the end of the header: 8 bits, grey, and not interlaced
 TIFF_SUBFILE_TYPE = 254  # its lowest bit marks a thumbnail
 LEAST_BRIGHTNESS_RANGE = 32  # with less, colours are numbers of body parts or differ only in hue
 
@@ -27,11 +29,13 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 def read_image(path: str | Path) -> np.ndarray:
     """The one picture in a file, upright, (height, width), in the file's own levels."""
-    with _opened(path) as image:
-        if _has_pages(image):
-            raise DataError("a multi-page image, which is a walk of its own")
-        _check_checksums(image)
-        return _decode_page(path, image)
+    with _decoding(path), open(path, "rb") as file:
+        if bare := _bare_grey_png(path, _png_chunks(file)):
+            return np.asarray(bare)
+        with Image.open(file, formats=FORMATS) as image:
+            if _has_pages(image):
+                raise DataError("a multi-page image, which is a walk of its own")
+            return _decode_page(path, image)
 
 
 def is_stack(path: Path) -> bool:
@@ -49,8 +53,9 @@ def stack_pages(path: Path) -> range:
     """The pages that are frames. An animated PNG may begin with a cover for viewers that cannot play it."""
     with _opened(path) as image:
         limits.enforce(path, image.n_frames, limits.WALK_FRAMES, "frames in a walk")
-        _check_checksums(image)
-        return range(1 if image.info.get("default_image") else 0, image.n_frames)
+        pages = range(1 if image.info.get("default_image") else 0, image.n_frames)
+        _png_chunks(image.fp)  # for their checksums
+        return pages
 
 
 def read_pages(path: Path, pages: range) -> Iterator[np.ndarray | str]:
@@ -126,22 +131,41 @@ def _decode_page(path: str | Path, image: Image.Image) -> np.ndarray:
     return one_channel(image)
 
 
-def _check_checksums(image: Any) -> None:
-    """Pillow skips the checksums of a PNG's pixels, and its `verify` would mean opening each file twice."""
-    if image.format != "PNG":
-        return
-    position = image.fp.tell()
-    image.fp.seek(PNG_SIGNATURE_BYTES)
-    chunks = memoryview(image.fp.read())
-    image.fp.seek(position)
-    while len(chunks) >= 8:
-        length, kind = struct.unpack_from(">I4s", chunks)
+def _png_chunks(file: BinaryIO) -> list[tuple[bytes, memoryview]]:
+    """The kind and content of each chunk, or none if it is no PNG. The file's position is lost.
+
+    Pillow skips the checksums of the pixels, and its `verify` would mean opening each file twice.
+    """
+    file.seek(0)
+    if file.read(len(PNG_SIGNATURE)) != PNG_SIGNATURE:
+        return []
+    rest = memoryview(file.read())
+    chunks = []
+    while len(rest) >= 8:
+        length, kind = struct.unpack_from(">I4s", rest)
         if kind == b"IEND":
-            return
-        checked = chunks[4 : 8 + length]
-        checksum = chunks[8 + length : 12 + length]
+            break
+        checked = rest[4 : 8 + length]
+        checksum = rest[8 + length : 12 + length]
         if len(checksum) < 4:
             raise DataError(UNDECODABLE)
-        if kind in (b"IDAT", b"fdAT") and zlib.crc32(checked) != int.from_bytes(checksum):
+        if kind in PIXEL_CHUNKS and zlib.crc32(checked) != int.from_bytes(checksum):
             raise DataError("damaged image: its checksum is wrong")
-        chunks = chunks[12 + length :]
+        chunks.append((kind, checked[4:]))
+        rest = rest[12 + length :]
+    return chunks
+
+
+def _bare_grey_png(path: str | Path, chunks: list[tuple[bytes, memoryview]]) -> Image.Image | None:
+    """The picture, if the chunks hold only 8-bit grey pixels, as those of most data sets do.
+
+    These go straight to Pillow's decoder, since its parsing of so small a file takes as long as decoding.
+    """
+    if {kind for kind, _ in chunks} != {b"IHDR", b"IDAT"}:
+        return None
+    (_, header), *pixels = chunks
+    if header[8:] != GREY_PNG:
+        return None
+    width, height = struct.unpack_from(">II", header)
+    limits.enforce(path, width * height, limits.IMAGE_PIXELS, "pixels")
+    return Image.frombytes("L", (width, height), b"".join(part for _, part in pixels), "zip", "L")

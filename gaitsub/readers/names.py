@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 from natsort import natsort_keygen, ns
 
 IMAGE_ENDINGS = (".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg")
 PICKLE_ENDINGS = (".pkl",)
 AVERAGE_NAME = re.compile(r"(?<![a-z])(?:gei|avg|average|mean)[\d _-]*\.\w+$", re.IGNORECASE)
+DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
 
-_natural_key = natsort_keygen(alg=ns.IGNORECASE)
+# The same names recur in every subject's folder.
+_cached_key = lru_cache(maxsize=1024)(natsort_keygen(alg=ns.IGNORECASE))
 
 
 def is_clutter(name: str) -> bool:
@@ -29,9 +30,8 @@ def without_averages(images: list[str]) -> list[str]:
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """2 before 10."""
-    return sorted(names, key=_sort_key)
-
-
-@lru_cache(maxsize=1 << 14)  # the same names recur in every subject's folder
-def _sort_key(name: str) -> tuple[Any, str]:
-    return _natural_key(name), name
+    ordered = sorted(names)
+    # Most frames are named alike but for digits in fixed places, and the natural key is slow.
+    if len({name.translate(DIGITS_AS_ZERO) for name in ordered}) > 1:
+        ordered.sort(key=_cached_key)
+    return ordered

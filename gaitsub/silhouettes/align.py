@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitsub.silhouettes.painting import paint
+from gaitsub.silhouettes.painting import paint, paint_rows
 from gaitsub.silhouettes.runs import Boxes, Runs
 from gaitsub.silhouettes.series import drift, median, running_median
 
@@ -37,14 +37,21 @@ def align(runs: Runs, boxes: Boxes, frame_widths: np.ndarray, size: tuple[int, i
     heights = np.maximum(_steady(boxes.bottom, usual_heights) - tops, 1)
     centres = _centres_above(runs, tops + UPPER_BODY * heights)
 
-    scales = (height / heights)[runs.frame]
-    rows = (np.stack([runs.row, runs.row + 1]) - tops[runs.frame]) * scales
-    columns = (np.stack([runs.start, runs.stop]) - centres[runs.frame]) * scales
     stature = median(heights)
     mirrored = drift(centres) > LEAST_TRAVEL * stature
-    if mirrored:
-        columns = -columns[::-1]
-    frames = paint(runs.frame, rows, columns + width / 2, (len(heights), height, width))
+
+    shape = (len(heights), height, width)
+    row = runs.row - tops[runs.frame]
+    columns = np.array([runs.start, runs.stop]) - centres[runs.frame]
+    # The pickles of the large data sets have the full height already, and need only be centred.
+    full_height = (heights == height) & (boxes.heights == height) & (boxes.top == tops)
+    if full_height.all() and not mirrored:
+        frames = paint_rows(runs.frame * height + row, columns + width / 2, shape)
+    else:
+        if mirrored:
+            columns = -columns[::-1]
+        scales = (height / heights)[runs.frame]
+        frames = paint(runs.frame, np.array([row, row + 1]) * scales, columns * scales + width / 2, shape)
     # Measured from the middle, a crop that grows with its walker shows no travel.
     return Aligned(frames, mirrored, drift(centres - frame_widths / 2) / stature)
 
@@ -65,7 +72,7 @@ def _steady(edges: np.ndarray, heights: np.ndarray) -> np.ndarray:
 
 def _centres_above(runs: Runs, waists: np.ndarray) -> np.ndarray:
     """The centroid's column in each frame, of what lies above the fractional rows `waists` (frames,)."""
-    shares = np.clip(waists[runs.frame] - runs.row, 1e-6, 1)  # never 0, in case nothing lies above
+    shares = (waists[runs.frame] - runs.row).clip(1e-6, 1)  # never 0, in case nothing lies above
     areas = shares * runs.lengths
     moments = areas * (runs.start + runs.stop) / 2
     return np.bincount(runs.frame, moments) / np.bincount(runs.frame, areas)

@@ -55,11 +55,11 @@ def find_bodies(parts: Parts) -> list[Bodies]:
 
 def _largest_of_each_frame(candidates: np.ndarray, areas: np.ndarray, frames: np.ndarray) -> np.ndarray:
     """Which parts are the largest candidates of their frames. All arrays have the shape (parts,)."""
-    places = np.flatnonzero(candidates)
-    by_area = places[np.argsort(-areas[places], kind="stable")]
-    _, firsts = np.unique(frames[by_area], return_index=True)
+    (places,) = candidates.nonzero()
+    order = places[np.lexsort((-areas[places], frames[places]))]  # by frame, and the largest first
+    firsts = frames[order].searchsorted(frames[order])
     chosen = np.zeros(len(areas), bool)
-    chosen[by_area[firsts]] = True
+    chosen[order[firsts]] = True
     return chosen
 
 

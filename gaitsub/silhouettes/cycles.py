@@ -1,5 +1,7 @@
 """The gait period and the cuts between half cycles, in any view and at any frame rate."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from gaitsub.algebra.resample import resize
@@ -11,6 +13,7 @@ LEGS_SIZE = (16, 22)
 SHINS = slice(8, 14)  # rows of the legs; those below hold shadows
 LEAST_CHANGE = 0.05  # of some pixel of the legs
 SPECTRUM_POINTS = 4096
+SPECTRUM_RATES = np.fft.rfftfreq(SPECTRUM_POINTS)
 
 # How much the power at the step's rate counts beside that at the cycle's, by how wide the legs swing.
 SWINGS = (0.015, 0.04, 0.058, 0.08, 0.1)
@@ -75,11 +78,9 @@ def _autocorrelation(pixels: np.ndarray) -> np.ndarray:
     """
     count = len(pixels)
     time = np.arange(count)
-    degree = min(HIGHEST_TREND_DEGREE, 1 + count // FRAMES_PER_TREND_DEGREE)
-    polynomials = np.vander(time / count - 0.5, degree + 1)
-    trends = np.linalg.qr(polynomials).Q.astype(np.float32)
+    trends = _trends(count)
     moving = pixels - trends @ (trends.T @ pixels)
-    moving /= np.linalg.norm(moving, axis=1, keepdims=True) + 1e-6
+    moving /= np.sqrt((moving * moving).sum(1, keepdims=True)) + 1e-6
 
     lags = np.abs(time[:, None] - time)
     products = moving @ moving.T
@@ -88,11 +89,18 @@ def _autocorrelation(pixels: np.ndarray) -> np.ndarray:
     return sums
 
 
+@lru_cache(maxsize=256)
+def _trends(count: int) -> np.ndarray:
+    """Orthonormal polynomials of low degree over `count` frames: (count, degree + 1)."""
+    degree = min(HIGHEST_TREND_DEGREE, 1 + count // FRAMES_PER_TREND_DEGREE)
+    polynomials = np.vander(np.arange(count) / count - 0.5, degree + 1)
+    return np.linalg.qr(polynomials).Q.astype(np.float32)
+
+
 def _harmonic_powers(correlation: np.ndarray, periods: np.ndarray) -> np.ndarray:
     """The power spectrum at the harmonics of each period: (harmonics, periods)."""
     power = 2 * np.fft.rfft(correlation, SPECTRUM_POINTS).real - correlation[0]
-    rates = np.outer(HARMONICS, 1 / periods)
-    return np.interp(rates, np.fft.rfftfreq(SPECTRUM_POINTS), power, right=0)
+    return np.interp(np.outer(HARMONICS, 1 / periods), SPECTRUM_RATES, power, right=0)
 
 
 def _correlation_at(correlation: np.ndarray, lags: np.ndarray) -> np.ndarray:
@@ -130,10 +138,12 @@ def half_cycle_cuts(signal: np.ndarray, period: float) -> np.ndarray:
     # Count the steps at each frame: the steady rate, plus the signal's local phase against that rate.
     steps = time / step
     local_wave = window @ (swing * np.exp(-2j * np.pi * steps))
-    steps += np.unwrap(np.angle(local_wave)) / (2 * np.pi)
+    phases = np.angle(local_wave) / (2 * np.pi)
+    phases[1:] -= np.rint(phases[1:] - phases[:-1]).cumsum()  # unwrapped
+    steps += phases
 
-    wider_time = np.r_[-CUT_MARGIN * step, time, time[-1] + CUT_MARGIN * step]
-    steps = np.r_[steps[0] - CUT_MARGIN, steps, steps[-1] + CUT_MARGIN]
+    wider_time = np.concatenate([[-CUT_MARGIN * step], time, [time[-1] + CUT_MARGIN * step]])
+    steps = np.concatenate([[steps[0] - CUT_MARGIN], steps, [steps[-1] + CUT_MARGIN]])
     steps = np.maximum.accumulate(steps)
     # The signal is greatest at whole counts, and least halfway between them.
     minima = np.arange(np.ceil(steps[0] - 0.5), steps[-1] - 0.5) + 0.5

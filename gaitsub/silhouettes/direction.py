@@ -5,6 +5,7 @@ even in crops and on a treadmill. From the front or the back no foot slides. Cam
 filmed. Crops may have been mirrored since, so they are turned by the way that the body leans.
 """
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -49,14 +50,16 @@ def foot_slides(frames: np.ndarray) -> np.ndarray:
     feet = frames[:, -max(1, round(FEET * height)) :].mean(1)
     profiles = feet @ resize_weights(width, max(1, round(width * COLUMNS_PER_HEIGHT / height)))
     profiles -= profiles.mean(0)
-    before = profiles[:-1]
-    after = profiles[1:]
-    slides = np.zeros(len(before))
-    for shift in SHIFTS:
-        slides += np.sum(before[:, shift:] * after[:, :-shift], axis=1)
-        slides -= np.sum(before[:, :-shift] * after[:, shift:], axis=1)
-    power = np.sum(profiles**2) / len(profiles)
-    return slides / (power + 1e-6)
+    slides = np.vecdot(profiles[:-1] @ _left_less_right(profiles.shape[1]), profiles[1:])
+    power = np.vdot(profiles, profiles) / len(profiles)
+    return slides.astype(np.float64) / (power + 1e-6)
+
+
+@cache
+def _left_less_right(width: int) -> np.ndarray:
+    """A matrix (width, width) that sums a row's shifts to the left, less its shifts to the right."""
+    left = np.sum([np.eye(width, k=-shift, dtype=np.float32) for shift in SHIFTS], axis=0)
+    return left - left.T
 
 
 def gait_direction(slides: np.ndarray) -> int:
@@ -108,7 +111,7 @@ def turns_in_travel(boxes: Boxes) -> np.ndarray:
 
 def turns_in_gait(slides: np.ndarray) -> np.ndarray:
     """Which frames lie between two stretches whose feet slide steadily in opposite ways: (frames,)."""
-    path = np.r_[0, np.cumsum(slides)]
+    path = np.concatenate([[0], slides.cumsum()])
     candidates = reversals(path, LEAST_SLIDE_RETURN)
     pieces = [slides[start:stop] for start, stop in pairwise([0, *candidates, len(slides)])]
     turns = [

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitsub.silhouettes import reasons
 from gaitsub.silhouettes.runs import Runs
-from gaitsub.silhouettes.series import median
+from gaitsub.silhouettes.series import median, spread_places
 from gaitsub.silhouettes.walker import Walker
 
 JUDGED_FRAMES = 11
@@ -24,7 +24,7 @@ LEAST_SOLIDITY = 0.6  # the share of foreground between the two ends of the rows
 
 def find_doubt(walker: Walker, used: np.ndarray) -> str:
     """Why the frames `used` may not show a whole walker, or ""."""
-    frames = used[np.linspace(0, len(used) - 1, JUDGED_FRAMES).astype(int)]
+    frames = used[spread_places(len(used), JUDGED_FRAMES)]
     runs = walker.runs.of_frames(frames)
     boxes = walker.boxes.at(frames)
     heights = boxes.heights
@@ -32,8 +32,7 @@ def find_doubt(walker: Walker, used: np.ndarray) -> str:
 
     def width(band: tuple[float, float]) -> float:
         top, bottom = band
-        lengths = np.where((depths >= top) & (depths < bottom), runs.lengths, 0)
-        areas = np.bincount(runs.frame, lengths)
+        areas = np.bincount(runs.frame, runs.lengths * ((depths >= top) & (depths < bottom)))
         return median(areas / heights**2) / (bottom - top)
 
     head = width(HEAD)
@@ -54,7 +53,7 @@ def find_doubt(walker: Walker, used: np.ndarray) -> str:
 
 def _solidity(runs: Runs) -> float:
     """The share of foreground between the first and last pixel of each row."""
-    new_row = (np.diff(runs.row) != 0) | (np.diff(runs.frame) != 0)
-    rows = np.r_[0, np.cumsum(new_row)]
-    spans = runs.boxes(rows, rows[-1] + 1).widths
-    return float(runs.lengths.sum() / spans.sum())
+    same_row = (runs.row[1:] == runs.row[:-1]) & (runs.frame[1:] == runs.frame[:-1])
+    gaps = (runs.start[1:] - runs.stop[:-1]) @ same_row
+    area = runs.lengths.sum()
+    return float(area / (area + gaps))

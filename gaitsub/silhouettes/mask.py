@@ -72,7 +72,8 @@ def _border(images: np.ndarray) -> np.ndarray:
 def _from_the_middle(places: np.ndarray) -> np.ndarray:
     """A few of the places, evenly spread, beginning halfway, where a walker is most likely to be whole."""
     step = max(1, len(places) // EXAMINED_FRAMES)
-    return np.roll(places, -(len(places) // 2))[::step][:EXAMINED_FRAMES]
+    steps = np.arange(min(len(places), EXAMINED_FRAMES))
+    return places.take(len(places) // 2 + step * steps, mode="wrap")
 
 
 def _are_cut_outs(examined: list[np.ndarray]) -> bool:

@@ -44,7 +44,8 @@ def read_parts(images: Iterable[np.ndarray | str]) -> Parts:
             continue
         masks, photographs = binarise(stack)
         waiting.append(find_runs(masks, first_frame=len(faults)))
-        sizes += [masks.shape[1:]] * len(masks)
+        del masks  # or they would stay while the next stack is decoded
+        sizes += [stack.shape[1:]] * len(stack)
         faults += [PHOTOGRAPH if each else "" for each in photographs]
         if sum(len(each.row) for each in waiting) > BATCH_RUNS:
             batches.append(_without_specks(Runs.joined(waiting)))
@@ -64,6 +65,8 @@ def _without_specks(runs: Runs) -> tuple[Runs, np.ndarray]:
     if not len(runs.row):
         return runs, np.zeros(0, np.intp)
     count, labels = label_runs(runs)
+    if count == 1 + np.count_nonzero(runs.frame[1:] != runs.frame[:-1]):  # one part in each frame
+        return runs, labels
     areas = np.bincount(labels, runs.lengths)
     frames = np.empty(count, np.intp)
     frames[labels] = runs.frame

@@ -1,6 +1,7 @@
 """Divide a walk into passes: unbroken stretches in which one person walks one way."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +70,8 @@ def _examine(
         if turning.any():
             return _Interruption(turning, reasons.TURNING)
 
-    aligned = align(walker.runs.of_frames(members), boxes, walker.sizes[members, 1], size)
+    runs = walker.runs if len(members) == len(walker.faults) else walker.runs.of_frames(members)
+    aligned = align(runs, boxes, walker.sizes[members, 1], size)
     frames = _fill_gaps(aligned.frames, times)
     standing = are_standing(frames)[times]
     if standing.any():
@@ -86,7 +88,9 @@ def _examine(
 
 def _times(numbers: np.ndarray) -> np.ndarray:
     """Whole times for the frames. One unit is the usual rise in number, and a fall is a long gap."""
-    rises = np.diff(numbers)
+    rises = numbers[1:] - numbers[:-1]
+    if (rises == 1).all():
+        return np.arange(len(numbers))
     forwards = np.sort(rises[rises > 0])
     unit = forwards[len(forwards) // 2] if len(forwards) else 1
     steps = np.clip(np.rint(rises / unit), 1, LONGEST_GAP + 1)
@@ -102,9 +106,14 @@ def _unbroken(walker: Walker, times: np.ndarray) -> Iterator[np.ndarray]:
     boxes = walker.boxes.at(usable)
     gaps = np.diff(times[usable]) > LONGEST_GAP
     jumps = np.abs(np.diff(boxes.centres)) > LONGEST_JUMP * np.maximum(boxes.heights[1:], boxes.heights[:-1])
-    for stretch in np.split(usable, np.flatnonzero(gaps | jumps) + 1):
+    (breaks,) = (gaps | jumps).nonzero()
+    for start, stop in pairwise([0, *(breaks + 1), len(usable)]):
+        stretch = usable[start:stop]
         duration = times[stretch[-1]] - times[stretch[0]]
-        yield from np.array_split(stretch, 1 + duration // LONGEST_PASS)
+        if duration < LONGEST_PASS:
+            yield stretch
+        else:
+            yield from np.array_split(stretch, 1 + duration // LONGEST_PASS)
 
 
 def _fill_gaps(frames: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -112,7 +121,9 @@ def _fill_gaps(frames: np.ndarray, times: np.ndarray) -> np.ndarray:
     if times[-1] < len(times):
         return frames
     places = np.interp(np.arange(times[-1] + 1), times, np.arange(len(times)))
-    earlier = frames[places.astype(int)]
-    later = frames[np.ceil(places).astype(int)]
-    shares = (places % 1).astype(np.float32)[:, None, None]
-    return (1 - shares) * earlier + shares * later
+    filled = frames[places.astype(int)]
+    for time in np.flatnonzero(places % 1):
+        earlier = int(places[time])
+        share = np.float32(places[time] % 1)
+        filled[time] = (1 - share) * frames[earlier] + share * frames[earlier + 1]
+    return filled

@@ -25,6 +25,8 @@ class Runs(NamedTuple):
     @classmethod
     def joined(cls, pieces: Sequence["Runs"]) -> "Runs":
         """The pieces end to end. There may be none."""
+        if len(pieces) == 1:
+            return pieces[0]
         nothing = np.zeros((4, 0), np.intp)
         return cls(*(np.concatenate(columns) for columns in zip(nothing, *pieces, strict=True)))
 
@@ -45,8 +47,8 @@ class Runs(NamedTuple):
 
     def of_frames(self, frames: np.ndarray) -> "Runs":
         """The runs of some frames, which are numbered anew from 0."""
-        firsts = np.searchsorted(self.frame, frames)
-        counts = np.searchsorted(self.frame, frames, "right") - firsts
+        firsts = self.frame.searchsorted(frames)
+        counts = self.frame.searchsorted(frames, "right") - firsts
         chosen = self.at(span_rows(firsts, counts))
         return chosen._replace(frame=np.arange(len(frames)).repeat(counts))
 
@@ -107,16 +109,18 @@ def find_runs(masks: np.ndarray, first_frame: int = 0) -> Runs:
     padded = np.zeros((count, height, width + 2), bool)
     padded[..., 1:-1] = occupied
     flat = padded.ravel()
-    changes = np.flatnonzero(flat[1:] != flat[:-1])
-    lengths = changes[1::2] - changes[::2]
-    line, start = np.divmod(changes[::2], width + 2)
-    frame, row = np.divmod(line, height)
-    start += columns.start
-    return Runs(frame + first_frame, row + rows.start, start, start + lengths)
+    (changes,) = (flat[1:] != flat[:-1]).nonzero()
+    openings = changes[::2]
+    closings = changes[1::2]
+    line = openings // (width + 2)
+    frame = line // height
+    row = line - frame * height + rows.start
+    origins = line * (width + 2) - columns.start
+    return Runs(frame + first_frame, row, openings - origins, closings - origins)
 
 
 def _extent(occupied: np.ndarray) -> slice:
-    places = np.flatnonzero(occupied)
+    (places,) = occupied.nonzero()
     if not len(places):
         return slice(0, 1)
     return slice(places[0], places[-1] + 1)
@@ -129,29 +133,40 @@ def label_runs(runs: Runs) -> tuple[int, np.ndarray]:
     row_origins = (runs.frame * (runs.row.max() + 2) + runs.row) * stride
     starts = row_origins + runs.start
     stops = row_origins + runs.stop
-    first_below = np.searchsorted(stops, starts + stride)
-    count_below = np.searchsorted(starts, stops + stride, "right") - first_below
+    first_above = stops.searchsorted(starts - stride)
 
-    upper = np.arange(len(starts)).repeat(count_below)
-    lower = span_rows(first_below, count_below)
-    return _components(len(starts), upper, lower)
+    reaches = stops - stride
+
+    # Each run hangs from the first one that it touches in the row above. The few that touch more join trees.
+    parents = np.where(starts[first_above] <= reaches, first_above, np.arange(len(starts)))
+    (joining,) = (starts.take(first_above + 1, mode="clip") <= reaches).nonzero()
+    second_above = first_above[joining] + 1
+    counts = starts.searchsorted(reaches[joining], "right") - second_above
+    return _components(parents, joining.repeat(counts), span_rows(second_above, counts))
 
 
-def _components(count: int, ones: np.ndarray, others: np.ndarray) -> tuple[int, np.ndarray]:
-    """The number of components among `count` nodes, and each node's. Edges join `ones` to `others`.
+def _components(parents: np.ndarray, ones: np.ndarray, others: np.ndarray) -> tuple[int, np.ndarray]:
+    """The number of components, and each node's, in a forest whose further edges join `ones` to `others`.
 
-    This union-find is as quick as SciPy's search, whose import would add half to a worker's memory.
+    No node has a parent after it. This union-find is quicker than SciPy's search, whose import would
+    add half to a worker's memory.
     """
-    nodes = np.arange(count)
-    roots = nodes.copy()
-    while len(ones):
-        roots[np.maximum(ones, others)] = np.minimum(ones, others)
-        while not np.array_equal(higher := roots[roots], roots):
-            roots = higher
-        ones = roots[ones]
-        others = roots[others]
-        apart = ones != others
+    count, labels = _trees(parents)
+    while (apart := labels[ones] != labels[others]).any():
         ones = ones[apart]
         others = others[apart]
-    numbers = np.cumsum(roots == nodes)
+        ends = np.array([labels[ones], labels[others]])
+        parents = np.arange(count)
+        parents[ends.max(0)] = ends.min(0)
+        count, merged = _trees(parents)
+        labels = merged[labels]
+    return count, labels
+
+
+def _trees(parents: np.ndarray) -> tuple[int, np.ndarray]:
+    """The number of trees in a forest, and each node's. A root is its own parent."""
+    numbers = (parents == np.arange(len(parents))).cumsum()
+    roots = parents
+    while ((higher := roots.take(roots)) != roots).any():
+        roots = higher.take(higher)
     return int(numbers[-1]), numbers[roots] - 1

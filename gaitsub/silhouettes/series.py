@@ -3,25 +3,33 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 
 def median(values: np.ndarray) -> float:
     """As np.median, whose overhead on series this short would be a tenth of preprocessing."""
-    ordered = np.sort(values)
-    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+    ordered = sorted(values.tolist())
+    return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
 
 
 def running_median(values: np.ndarray, reach: int) -> np.ndarray:
     """The median of each value and the `reach` values on either side of it."""
     windows = values[_window_places(len(values), reach)]
-    return np.sort(windows)[:, reach]
+    windows.sort()
+    return windows[:, reach]
 
 
 @lru_cache(maxsize=256)
 def _window_places(count: int, reach: int) -> np.ndarray:
     """The places around each of `count` values, reflected at the ends: (count, 2 * reach + 1)."""
-    return sliding_window_view(np.pad(np.arange(count), reach, "reflect"), 2 * reach + 1)
+    there_and_back = max(1, 2 * (count - 1))
+    places = (np.arange(count)[:, None] + np.arange(-reach, reach + 1)) % there_and_back
+    return np.minimum(places, there_and_back - places)
+
+
+@lru_cache(maxsize=1024)
+def spread_places(count: int, wanted: int) -> np.ndarray:
+    """The places of `wanted` among `count` values, from the first to the last."""
+    return np.linspace(0, count - 1, wanted).astype(int)
 
 
 def drift(values: np.ndarray) -> float:

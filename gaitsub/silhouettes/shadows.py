@@ -22,6 +22,8 @@ def without_shadows(runs: Runs, boxes: Boxes) -> tuple[Runs, Boxes]:
     """The runs and boxes (frames,) of one body in each frame, without long shadows."""
     count = len(boxes.top)
     heights = boxes.heights
+    if np.count_nonzero(boxes.widths > LONGEST_REACH * heights) < LEAST_FRAMES:
+        return runs, boxes
     upper = runs.where(runs.row < (boxes.top + UPPER_BODY * heights)[runs.frame])
     upper_boxes = upper.boxes(upper.frame, count)
     centres = upper_boxes.centres

@@ -51,10 +51,9 @@ def _walking_period(frames: np.ndarray, standing: np.ndarray) -> float | None:
 def _in_still_windows(legs: np.ndarray, window: int) -> np.ndarray:
     """Which frames of `legs` (n, pixels) belong to any still stretch of `window` frames."""
     window = min(window, len(legs))
-    mean_legs = _window_means(legs, window)
-    variances = _window_means(np.mean(legs**2, axis=1), window) - np.mean(mean_legs**2, axis=1)
+    variances = _window_means(_mean_squares(legs), window) - _mean_squares(_window_means(legs, window))
     # Half the squared change between neighbours is the variance that does not carry over.
-    changes = np.mean(np.diff(legs, axis=0) ** 2, axis=1)
+    changes = _mean_squares(legs[1:] - legs[:-1])
     carried = variances - _window_means(changes, window - 1) / 2
 
     moving = carried > np.maximum(LEAST_MOVEMENT, LEAST_CARRIED_SHARE * variances)
@@ -62,8 +61,12 @@ def _in_still_windows(legs: np.ndarray, window: int) -> np.ndarray:
     return np.convolve(still, np.ones(window)) > 0
 
 
+def _mean_squares(rows: np.ndarray) -> np.ndarray:
+    return np.vecdot(rows, rows) / rows.shape[1]
+
+
 def _window_means(values: np.ndarray, window: int) -> np.ndarray:
     """The mean of every `window` consecutive rows."""
-    sums = np.cumsum(values, axis=0)
-    sums = np.concatenate([np.zeros_like(sums[:1]), sums])
+    sums = np.zeros((len(values) + 1, *values.shape[1:]))
+    values.cumsum(axis=0, out=sums[1:])
     return (sums[window:] - sums[:-window]) / window

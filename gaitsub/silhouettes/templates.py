@@ -1,7 +1,5 @@
 """Samples from aligned frames: binary half cycles, or average silhouettes in 255 grey levels."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from gaitsub.algebra.resample import interpolation_weights
@@ -13,11 +11,13 @@ def half_cycles(aligned: np.ndarray, cuts: np.ndarray, frames: int) -> np.ndarra
     count, height, width = aligned.shape
     pixels = aligned.reshape(count, height * width)
     samples = np.empty((max(0, len(cuts) - 1), height * width, frames), bool)
-    for sample, (start, stop) in zip(samples, pairwise(cuts), strict=True):
-        first = max(0, int(start))
-        piece = pixels[first : int(stop) + 2]
-        times = np.linspace(start, stop, frames) - first
-        np.greater(piece.T @ interpolation_weights(len(piece), times), 0.5, out=sample)
+    times = np.linspace(cuts[:-1], cuts[1:], frames, axis=1).clip(0, count - 1)  # (n, frames)
+    firsts = times[:, 0].astype(int)
+    lengths = np.minimum(times[:, -1].astype(int) + 2, count) - firsts
+    weights = interpolation_weights(lengths.max(initial=1), (times - firsts[:, None]).ravel())
+    for number, (first, length) in enumerate(zip(firsts.tolist(), lengths.tolist(), strict=True)):
+        own_weights = weights[:length, number * frames : (number + 1) * frames]
+        np.greater(pixels[first : first + length].T @ own_weights, 0.5, out=samples[number])
     return samples.reshape(-1, height, width, frames)
 
 

@@ -11,6 +11,7 @@ from gaitsub.silhouettes.doubts import find_doubt
 from gaitsub.silhouettes.painting import thumbnails
 from gaitsub.silhouettes.parts import Parts, read_parts
 from gaitsub.silhouettes.passes import Pass, find_passes
+from gaitsub.silhouettes.series import spread_places
 from gaitsub.silhouettes.templates import cycle_averages, half_cycles
 from gaitsub.silhouettes.walker import find_walker
 from gaitsub.walks.packing import pack
@@ -121,4 +122,4 @@ def _whole_masks(parts: Parts, faults: np.ndarray) -> np.ndarray | None:
 
 def _spread(frames: np.ndarray) -> np.ndarray:
     """PREVIEW_FRAMES of them, from the first to the last."""
-    return frames[np.linspace(0, len(frames) - 1, PREVIEW_FRAMES).astype(int)]
+    return frames[spread_places(len(frames), PREVIEW_FRAMES)]

@@ -11,6 +11,7 @@ from typing import Any
 import h5py
 import msgspec
 import numpy as np
+from isal import isal_zlib
 
 from gaitsub import __version__
 from gaitsub.store.artifact import Artifact, check_artifact_output
@@ -50,6 +51,37 @@ class _PatientFile(io.FileIO):
             raise self.failure
 
 
+class _GrowingDataset:
+    """Gzip chunks, which any HDF5 reader can open. ISA-L deflates them several times faster than HDF5."""
+
+    def __init__(self, file: h5py.File, name: str, width: int) -> None:
+        self._chunk = np.empty((max(1, CHUNK_BYTES // width), width), np.uint8)
+        self._filled = 0
+        self._written = 0
+        self._dataset = file.create_dataset(
+            name, (0, width), np.uint8, maxshape=(None, width), chunks=self._chunk.shape, compression=1
+        )
+
+    def append(self, rows: np.ndarray) -> None:
+        while len(rows):
+            fitting = rows[: len(self._chunk) - self._filled]
+            self._chunk[self._filled : self._filled + len(fitting)] = fitting
+            self._filled += len(fitting)
+            rows = rows[len(fitting) :]
+            if self._filled == len(self._chunk):
+                self.write_chunk()
+
+    def write_chunk(self) -> None:
+        """Only the last chunk may be written before it is full."""
+        if not self._filled:
+            return
+        self._chunk[self._filled :] = 0
+        self._dataset.resize(self._written + self._filled, 0)
+        self._dataset.id.write_direct_chunk((self._written, 0), isal_zlib.compress(self._chunk.data))
+        self._written += self._filled
+        self._filled = 0
+
+
 class Writer:
     """An artifact being written. Once `writing` has ended, `artifact` reads it."""
 
@@ -58,6 +90,7 @@ class Writer:
     def __init__(self, file: h5py.File, raw: _PatientFile) -> None:
         self._file = file
         self._raw = raw
+        self._growing: dict[str, _GrowingDataset] = {}
 
     def describe(self, provenance: msgspec.Struct) -> None:
         self._file.attrs["about"] = json.dumps(msgspec.to_builtins(provenance))
@@ -83,23 +116,16 @@ class Writer:
             start += len(block)
             self._raw.raise_failure()  # now, and not at the end of a long job
 
-    def append(self, name: str, rows: np.ndarray, compress: bool = False) -> None:
-        """Add to a dataset whose length is not known beforehand."""
-        if name not in self._file:
-            row_shape = rows.shape[1:]
-            chunk_rows = max(1, CHUNK_BYTES // rows[0].nbytes)
-            self._file.create_dataset(
-                name,
-                (0, *row_shape),
-                rows.dtype,
-                maxshape=(None, *row_shape),
-                chunks=(chunk_rows, *row_shape),
-                compression=1 if compress else None,  # gzip at its fastest
-            )
-        dataset = self._file[name]
-        dataset.resize(len(dataset) + len(rows), 0)
-        dataset[-len(rows) :] = rows
+    def append(self, name: str, rows: np.ndarray) -> None:
+        """Add rows of bytes (n, width) to a compressed dataset whose length is not known beforehand."""
+        if name not in self._growing:
+            self._growing[name] = _GrowingDataset(self._file, name, rows.shape[1])
+        self._growing[name].append(rows)
         self._raw.raise_failure()
+
+    def flush(self) -> None:
+        for each in self._growing.values():
+            each.write_chunk()
 
 
 @contextmanager
@@ -114,6 +140,7 @@ def writing(kind: str, path: Path | None) -> Iterator[Writer]:
                 with h5py.File(raw, "w", libver=HDF5_FORMAT, userblock_size=SEAL_BYTES) as file:
                     writer = Writer(file, raw)
                     yield writer
+                    writer.flush()
                     file.attrs.update(kind=kind, format_version=FORMAT_VERSION, gaitsub_version=__version__)
                 seal = make_seal(raw, kind)
                 raw.seek(0)

@@ -8,13 +8,13 @@ import numpy as np
 
 def first_rows(counts: np.ndarray) -> np.ndarray:
     """Where each stretch begins, when they lie end to end."""
-    return np.cumsum(counts) - counts
+    return counts.cumsum() - counts
 
 
 def span_rows(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The row numbers of stretches that may lie anywhere."""
     shifts = starts - first_rows(counts)
-    return np.repeat(shifts, counts) + np.arange(counts.sum())
+    return shifts.repeat(counts) + np.arange(counts.sum())
 
 
 def reduce_spans(rows: np.ndarray, counts: np.ndarray, reducer: Callable[..., np.ndarray]) -> np.ndarray:

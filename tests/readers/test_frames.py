@@ -11,6 +11,7 @@ from PIL import Image
 from gaitsub.errors import DataError, RefusalError
 from gaitsub.readers.discover import discover, walks_of
 from gaitsub.readers.frames import read_frames
+from gaitsub.readers.images import read_image
 from gaitsub.readers.memory import loose_walks
 from tests.tools import preprocessed, save_png, stored_samples, tree_walks, walk, write_walk
 
@@ -150,3 +151,12 @@ def test_a_folder_of_walks_is_not_one_walk():
     save_png(MASKS[0], "monday/walk-1_gei")
     with pytest.raises(DataError, match=r"several walks \(walk-1, walk-2\).*monday/\*"):
         read_frames(Path("monday"))
+
+
+@pytest.mark.parametrize("options", [{}, {"dpi": (72, 72)}], ids=["bare", "with another chunk"])
+def test_a_grey_png_of_several_pixel_chunks_is_read_exactly(options, tmp_path):
+    levels = np.random.default_rng(0).integers(0, 256, (400, 301), np.uint8)
+    path = tmp_path / "frame.png"
+    Image.fromarray(levels).save(path, **options)
+    assert path.read_bytes().count(b"IDAT") > 1
+    np.testing.assert_array_equal(read_image(path), levels)

@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from gaitsub.silhouettes.align import align
 from gaitsub.silhouettes.cycles import half_cycle_cuts
+from gaitsub.silhouettes.painting import paint, paint_rows
 from gaitsub.silhouettes.runs import find_runs, label_runs
 from gaitsub.silhouettes.templates import cycle_averages
 from gaitsub.synthetic.walker import Conditions, synthetic_walk
@@ -23,6 +24,22 @@ def test_runs_have_the_components_that_scipy_finds(seed):
     theirs = np.array([ndimage.label(mask, np.ones((3, 3)))[0] for mask in masks])[runs[:3]]
     assert len(set(zip(parts, runs.frame, theirs, strict=True))) == count
     assert count == sum(ndimage.label(mask, np.ones((3, 3)))[1] for mask in masks)
+
+
+@given(st.integers(0, 1000))
+def test_both_painters_give_the_share_of_each_pixel_that_is_covered(seed):
+    random = np.random.default_rng(seed)
+    masks = random.random((3, 6, 12)) > 0.5
+    runs = find_runs(masks)
+    quarters = random.integers(-14, 6, 3)  # shifts that push runs over both edges
+    columns = np.array([runs.start, runs.stop]) + quarters[runs.frame] / 4
+
+    fine = np.pad(masks.repeat(4, axis=2), [(0, 0), (0, 0), (20, 20)])
+    shifted = [frame[:, 20 - shift : 52 - shift] for frame, shift in zip(fine, quarters, strict=True)]
+    expected = np.reshape(shifted, (3, 6, 8, 4)).mean(3)
+    rows = np.array([runs.row, runs.row + 1.0])
+    np.testing.assert_array_equal(paint(runs.frame, rows, columns, expected.shape), expected)
+    np.testing.assert_array_equal(paint_rows(6 * runs.frame + runs.row, columns, expected.shape), expected)
 
 
 @given(st.integers(20, 200), st.integers(3, 11))
