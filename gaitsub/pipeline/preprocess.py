@@ -41,6 +41,9 @@ SourceLike = PathName | GivenWalks
 
 IN_MEMORY = "the walks"
 WALKS_PER_TASK = {"frames": 3, "averages": 128, "tensors": 1}
+# Sending a task costs a quarter of what an aligned walk does, so a source with plenty gets larger tasks.
+PLENTY_OF_TASKS = 800
+MOST_WALKS_PER_TASK = 16
 
 
 def preprocess(
@@ -184,6 +187,8 @@ def origin_of(name: str, source: Source, plan: Plan) -> SamplesProvenance:
 def sample_source(source: Source, plan: Plan, scheduler: str | None = None) -> Iterator[SampledWalk]:
     """Each walk's samples, in order."""
     size = WALKS_PER_TASK[plan.form]
+    if plan.form == "frames":
+        size = min(max(size, len(source.walks) // PLENTY_OF_TASKS), MOST_WALKS_PER_TASK)
     tasks = [source.walks[start : start + size] for start in range(0, len(source.walks), size)]
     work = partial(sample_walks, plan)
     if plan.form == "tensors" and not scheduler:  # sending them to a process costs more than the work
