@@ -19,7 +19,7 @@ EVALUATE ?=
 TOOL := $(if $(filter file,$(origin GAITSUB)),$(VENV)/installed)
 USF_EXPERIMENTS := usf-v1.7 rumlda-fig3 rumlda-fig4 sbda-fig2-3
 
-.PHONY: demo test lint bench reproduce samples model features results FORCE \
+.PHONY: demo test lint bench built-in-model reproduce samples model features results FORCE \
 	$(USF_EXPERIMENTS) usf-v2.1 casia-b-random ablation front-ends
 .DELETE_ON_ERROR:
 
@@ -37,6 +37,9 @@ lint: $(VENV)/installed-test
 
 bench: $(VENV)/installed-bench
 	$(VENV)/bin/python scripts/bench.py --usf "$(USF)" --casia-a "$(CASIA_A)" --casia-b "$(CASIA_B)"
+
+built-in-model: $(VENV)/installed
+	$(VENV)/bin/python scripts/built_in_model.py
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -22,7 +22,7 @@ from gaitsub.runtime.threads import threads
 from gaitsub.runtime.workers import process_map
 from gaitsub.silhouettes.templates import grey_levels
 from gaitsub.silhouettes.walk import process_walk
-from gaitsub.synthetic.walker import Conditions, synthetic_walk
+from gaitsub.synthetic.usf import Conditions, usf_walk
 from gaitsub.walks.packing import unpack
 
 PROTOCOL = Path(__file__).absolute().parents[1] / "configs/protocols/ou-mvlp.toml"
@@ -32,7 +32,7 @@ Timings = Iterator[tuple[str, Timed]]
 
 @cache
 def _average(body: int, take: int) -> np.ndarray:
-    frames = np.array([frame.convert("L") for frame in synthetic_walk(0, body, Conditions(), take)])
+    frames = usf_walk(0, body, Conditions(shoe="AB"[take]))
     return unpack(process_walk([frames], np.arange(len(frames)), (128, 88), None).rows, (128, 88))[0]
 
 
@@ -85,8 +85,8 @@ def gallery(subjects: int) -> Timings:
     timed(GAITSUB, "train", "band-kda", "samples.h5", "-o", "model.h5", "--protocol", "hundred.toml")
     yield "enroll", timed(GAITSUB, "enroll", "model.h5", "samples.h5", "-o", "gallery.h5")
     Path("walk").mkdir()
-    for number, frame in enumerate(synthetic_walk(0, 1, Conditions(), 2)):
-        frame.save(f"walk/{number}.png")
+    for number, frame in enumerate(usf_walk(0, 1, Conditions(camera="L"))):
+        Image.fromarray(frame).save(f"walk/{number}.png")
     yield "identify one walk", fastest(7, GAITSUB, "identify", "gallery.h5", "walk")
 
 

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from gaitsub.cli import cli
-from gaitsub.synthetic.walker import Conditions, synthetic_walk
+from tests.stick_figures import Conditions, synthetic_walk
 
 # The command as a user has it. A checkout that is only on the path has no script.
 SCRIPT = shutil.which("gaitsub", path=sysconfig.get_path("scripts"))

@@ -18,6 +18,7 @@ def command(model: Path, samples: Path, output: Path, method: str | None) -> Non
 
     \b
     gaitsub project model.h5 samples.h5 -o features.h5
+    gaitsub project built-in samples.h5 -o features.h5
     """
     from gaitsub.pipeline.project import project
     from gaitsub.store.artifact import check_artifact_output

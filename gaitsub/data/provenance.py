@@ -102,6 +102,7 @@ class FeaturesProvenance(MethodProvenance, frozen=True, kw_only=True):
     accounting: Accounting
     protocol: Protocol | None
     training_protocol: Protocol | None
+    synthetic_training: bool = False  # `synthetic` is of the samples, and this of those behind the model
     whole_walks: bool = False  # the rows come from whole sequences, and not one from each sample
 
 

@@ -4,6 +4,8 @@ import logging
 from functools import partial
 from pathlib import Path
 
+from PIL import Image
+
 from gaitsub.data.result import Result
 from gaitsub.errors import DataError
 from gaitsub.evaluation.protocol import load_protocol
@@ -14,7 +16,7 @@ from gaitsub.runtime.progress import progress
 from gaitsub.runtime.signals import uninterrupted
 from gaitsub.runtime.workers import process_map
 from gaitsub.store.atomic import SIGNATURE, check_folder, scratch
-from gaitsub.synthetic.walker import Conditions, synthetic_walk
+from gaitsub.synthetic.usf import Conditions, usf_walk
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +44,9 @@ def _write_walk(folder: Path, seed: int, task: tuple[str, int]) -> list[str]:
     walk = f"{name}/{subject:05d}{conditions.surface}{conditions.shoe}{conditions.camera}"
     (folder / walk).mkdir(parents=True)
     written = []
-    for number, frame in enumerate(synthetic_walk(seed, subject, conditions), 1):
+    for number, frame in enumerate(usf_walk(seed, subject, conditions), 1):
         written.append(f"{walk}/{number:03d}.png")
-        frame.save(folder / written[-1], compress_level=1)
+        Image.fromarray(frame).save(folder / written[-1], compress_level=1)
     return written
 
 

@@ -150,6 +150,8 @@ def score(features: Features, protocol: Protocol, options: Evaluation, top: int 
     tally = subject_tally(trials, walks.subjects[trials.probes.walks], across)
     differences = [] if options.on_training else _size_differences(protocol, walks, split, rates.probes)
     notes = [*split.notes, *differences, *_rank_notes(trials, ranks), *_walk_notes(walks, split, options)]
+    if provenance.synthetic_training and not provenance.synthetic:
+        notes.append("the model learnt from synthetic people alone")
     if options.features and options.features > available:
         notes.append(f"the model has only {available} features, so all were used")
     result = Result(

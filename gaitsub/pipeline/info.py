@@ -15,6 +15,7 @@ from gaitsub.data.provenance import (
 from gaitsub.data.rows import Exclusion
 from gaitsub.data.samples import Samples
 from gaitsub.data.summary import accounting_lines
+from gaitsub.pipeline.built_in import artifact_path
 from gaitsub.store.artifact import open_artifact
 
 SHOWN_PATHS = 40
@@ -63,7 +64,7 @@ class Info(msgspec.Struct):
 
 
 def info(path: Path) -> Info:
-    with open_artifact(path) as artifact:
+    with open_artifact(artifact_path(path)) as artifact:
         provenance = artifact.provenance(PROVENANCES[artifact.kind])
         described = Info(artifact.kind, artifact.version, provenance)
         if "state" in artifact:

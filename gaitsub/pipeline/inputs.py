@@ -10,6 +10,7 @@ from gaitsub.data.provenance import GalleryProvenance
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import UsageError
+from gaitsub.pipeline.built_in import built_in_model, means_built_in
 from gaitsub.store.artifact import kind_of, open_artifact
 
 
@@ -36,10 +37,13 @@ def as_features(given: Features | PathName) -> Features:
 
 
 def as_model(given: Model | PathName) -> Model:
-    """A gallery's file holds its model whole, so it serves too."""
+    """A gallery's file holds its model whole, so it serves too. So does the word "built-in"."""
     if isinstance(given, Model):
         return given
-    with open_artifact(_path(given, "a model from `train`"), "model", "gallery") as artifact:
+    path = _path(given, "a model from `train`")
+    if means_built_in(path):
+        return built_in_model()
+    with open_artifact(path, "model", "gallery") as artifact:
         if artifact.kind == "gallery":
             return Model.read(artifact, artifact.provenance(GalleryProvenance).model)
         return Model.read(artifact)

@@ -9,6 +9,7 @@ from gaitsub.data.model import Model
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import UsageError
+from gaitsub.pipeline.built_in import built_in_model, means_built_in
 from gaitsub.pipeline.gallery import Gallery
 from gaitsub.store.artifact import kind_of, open_artifact
 
@@ -20,6 +21,8 @@ def load(path: PathName, *, method: Any = None) -> Any:
     gallery whose method is not installed can be used only if `method` names it again.
     """
     path = Path(path)
+    if means_built_in(path):
+        return built_in_model().using(method)
     kind = kind_of(path)
     if method is not None and kind not in ("model", "gallery"):
         raise UsageError(f"{path}: only a model or a gallery takes a method")

@@ -92,7 +92,8 @@ def _features(model: Model, samples: Samples, counts: np.ndarray, rows: np.ndarr
         accounting=made.accounting,
         preprocessing=made.preprocessing,
         direction=learnt.direction,
-        synthetic=made.synthetic or learnt.synthetic,
+        synthetic=made.synthetic,
+        synthetic_training=learnt.synthetic,
         # On its own samples, a model is scored under the protocol and split that it learnt from.
         protocol=learnt.protocol if own_samples else made.protocol,
         training_protocol=learnt.protocol,

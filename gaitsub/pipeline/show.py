@@ -11,6 +11,7 @@ from gaitsub.data.features import Features
 from gaitsub.data.rows import WalkRows
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError
+from gaitsub.pipeline.built_in import artifact_path
 from gaitsub.pipeline.inputs import as_model
 from gaitsub.readers.labels import normalised
 from gaitsub.report.figures import FORMATS, figure_bytes, styled
@@ -33,7 +34,7 @@ def show(path: Path, output: Path, wanted: Sequence[str]) -> None:
     if form not in FORMATS:
         raise UsageError(f"{output}: the picture must end in .{', .'.join(FORMATS)}")
     check_text_output(output, "picture", [path])
-    with open_artifact(path) as artifact, styled():
+    with open_artifact(artifact_path(path)) as artifact, styled():
         if artifact.kind == "samples":
             figure = _draw_walks(Samples.read(artifact), wanted)
         elif artifact.kind == "features":

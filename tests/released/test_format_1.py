@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import gaitsub as library
-from gaitsub.synthetic import walker
+from tests import stick_figures
 from tests.released.write import HERE, MODELS, SMALL, walks_in, write_frames
 from tests.tools import as_json, gaitsub, refused, stored_samples
 
@@ -21,7 +21,7 @@ ANSWERS = json.loads((HERE / "answers.json").read_text("utf-8"))
 def frames(tmp_path_factory):
     folder = tmp_path_factory.mktemp("frames")
     with chdir(folder):
-        write_frames(walker)
+        write_frames(stick_figures)
     return folder
 
 

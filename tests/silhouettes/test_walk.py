@@ -9,9 +9,9 @@ from gaitsub.silhouettes.cycles import half_cycle_cuts
 from gaitsub.silhouettes.painting import paint, paint_rows
 from gaitsub.silhouettes.runs import find_runs, label_runs
 from gaitsub.silhouettes.templates import cycle_averages
-from gaitsub.synthetic.walker import Conditions, synthetic_walk
 from gaitsub.walks.packing import unpack
 from tests.silhouettes.scenes import SIZE, facing_walker, half_cycles, left_out, preview, process
+from tests.stick_figures import Conditions, synthetic_walk
 from tests.tools import walk
 
 

@@ -1,4 +1,4 @@
-"""Synthetic walkers: an articulated body whose build and gait differ by subject, seen by a camera.
+"""Flat synthetic walkers for the tests. The files in tests/released rest on these very frames.
 
 Lengths are shares of the walker's height. x points forward, y up and z to the walker's side.
 """

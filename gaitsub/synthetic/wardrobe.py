@@ -1,0 +1,110 @@
+"""Coats and bags. Each is drawn at random within wide ranges."""
+
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from gaitsub.synthetic.body import add_top
+from gaitsub.synthetic.people import Person
+from gaitsub.synthetic.skeleton import LEFT, RIGHT, Arms, Skeleton
+from gaitsub.synthetic.solids import Part, Solids, pitch, yaw
+
+BagKind = Literal["backpack", "satchel", "hand-held"]
+
+# The range of the hem's height in jackets, coats to the thigh and coats to the knee, and the share of each.
+HEMS = ((0.44, 0.52), (0.36, 0.44), (0.24, 0.36))
+HEM_SHARES = (0.5, 0.35, 0.15)
+HOODED_SHARE = 0.35
+HELD_SHARE = 0.5  # of satchels and backpacks, which a hand steadies
+
+
+class Coat(NamedTuple):
+    """The traits of clothing that it replaces, and the radius of a hood that hangs behind, or 0."""
+
+    traits: dict[str, float]
+    hood: float
+
+
+class Bag(NamedTuple):
+    """A rounded box.
+
+    Attributes:
+        size: Half its length, height and thickness.
+        side: LEFT or RIGHT.
+        shift: From its usual place, forward and up.
+        arms: What carrying it does to the arms.
+    """
+
+    kind: BagKind
+    size: tuple[float, float, float]
+    side: int
+    shift: tuple[float, float]
+    arms: Arms
+
+
+def invent_coat(random: np.random.Generator) -> Coat:
+    traits = {
+        "top_ease": random.uniform(0.008, 0.032),
+        "top_drape": random.uniform(0.6, 1),
+        "top_hem": random.uniform(*HEMS[random.choice(len(HEMS), p=HEM_SHARES)]),
+        "hem_ease": random.uniform(-0.006, 0.014),
+        "collar": random.uniform(0, 0.022),
+        "sleeve_ease": random.uniform(-0.002, 0.005),
+    }
+    hood = random.uniform(0.025, 0.05) if random.random() < HOODED_SHARE else 0
+    return Coat(traits, hood)
+
+
+def invent_bag(random: np.random.Generator, kind: BagKind | None = None) -> Bag:
+    kind = kind or get_args(BagKind)[random.choice(3, p=(0.3, 0.45, 0.25))]
+    side = int(random.choice([LEFT, RIGHT]))
+    size = (random.uniform(0.06, 0.115), random.uniform(0.055, 0.1), random.uniform(0.02, 0.045))
+    shift = (random.uniform(-0.09, 0.06), random.uniform(-0.06, 0.12))
+    arms = Arms.holding(side, random.uniform(0, 110)) if random.random() < HELD_SHARE else Arms()
+    if kind == "backpack":
+        size = (random.uniform(0.06, 0.09), random.uniform(0.08, 0.135), random.uniform(0.03, 0.06))
+        shift = (0, random.uniform(-0.07, 0.02))
+    elif kind == "hand-held":
+        shift = (0, -random.uniform(0, 0.05))
+        arms = Arms.holding(side, -10)
+    return Bag(kind, size, side, shift, arms)
+
+
+def add_coat(solids: Solids, coat: Coat, person: Person, joints: Skeleton) -> None:
+    add_top(solids, person.changed(**coat.traits), joints, Part.COAT)
+    if coat.hood:
+        centre = joints.neck + joints.chest_turn @ (-0.05, -0.01, 0)
+        solids.hull(Part.COAT, solids.blob(centre, (coat.hood, 1.2 * coat.hood, 0.065), joints.chest_turn))
+
+
+def add_bag(solids: Solids, bag: Bag, person: Person, joints: Skeleton) -> None:
+    length, height, thickness = bag.size
+    forward, up = bag.shift
+    limb = int(bag.side == RIGHT)
+    if bag.kind == "backpack":
+        turn = joints.chest_turn @ pitch(-6) @ yaw(90)
+        behind = person.chest_depth + thickness
+        centre = joints.neck + joints.chest_turn @ (-behind, up - height - 0.03, 0)
+    elif bag.kind == "satchel":
+        around = forward / 0.09  # a bag that slips forward or back follows the hips round
+        turn = joints.pelvis_turn @ yaw(bag.side * 40 * around)
+        beside = (person.pelvis_width + thickness) * (1 - 0.35 * around**2)
+        centre = joints.pelvis + joints.pelvis_turn @ (forward, up, bag.side * beside)
+    else:
+        turn = pitch(60 * (joints.fingers[limb, :, 0] - joints.shoulders[limb, :, 0]))
+        centre = joints.fingers[limb] + turn @ (0, up - height, bag.side * 0.01)
+
+    rounding = 0.03
+    corners = [
+        solids.blob(
+            centre + turn @ (along * (length - rounding), down * (height - rounding), 0),
+            (rounding, rounding, thickness),
+            turn,
+        )
+        for down in (1, -1)
+        for along in (1, -1)
+    ]
+    solids.hull(Part.BAG, *corners)
+    hanger = joints.fingers[limb] if bag.kind == "hand-held" else joints.shoulders[limb]
+    strap = solids.blob(centre + height * turn[..., 1], 0.008)
+    solids.hull(Part.BAG, solids.blob(hanger, 0.008), strap)
