@@ -35,7 +35,8 @@ SURE_TRAVEL = 1.5  # body heights; a crop that follows its walker loosely wander
 LEAST_RETURN = 0.4  # body heights across the view, before and after a turn
 LEAST_DEPTH_RETURN = 0.3  # the same towards the camera, as a change in the logarithm of the height
 LEAST_DEPTH_FRAMES = 20  # a quicker change of height is a mask that has lost its legs
-LEAST_SLIDE_RETURN = 6  # the return in summed slides, which is about a step seen from the side
+STEP_SLIDE = 6  # the summed slides of a step seen from the side
+LEAST_SLIDE_RETURN = 2 * STEP_SLIDE  # from the front, clean masks sway to and fro by more than one step's
 TURNING_SHARE = 0.12  # of those returns: so near the furthest point, the walker is still turning
 TURNING_FRAMES = 2  # on either side of a turn, at the least
 
@@ -119,7 +120,7 @@ def turns_in_gait(slides: np.ndarray) -> np.ndarray:
         for place, (before, after) in zip(candidates, pairwise(pieces), strict=True)
         if min(_steadiness(before), _steadiness(after)) > VERY_STEADY
     ]
-    return _around(path, turns, LEAST_SLIDE_RETURN)
+    return _around(path, turns, STEP_SLIDE)
 
 
 def _around(path: np.ndarray, turns: list[int], least_return: float) -> np.ndarray:
