@@ -71,6 +71,13 @@ def cosine(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
     return measure
 
 
+def angle(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
+    """Minus the cosine of all the groups side by side, so that each counts by its length in both samples."""
+    joined_weights = None if weights is None else weights.reshape(1, -1)
+    measure = cosine(gallery.reshape(len(gallery), 1, -1), joined_weights)
+    return lambda probes: measure(probes.reshape(len(probes), 1, -1))
+
+
 def angle_weights(eigenvalues: np.ndarray) -> np.ndarray:
     """The weights that make `cosine` MPCA's modified angle distance, times a constant."""
     largest = eigenvalues.max() + 1e-300  # all may be zero
@@ -142,6 +149,7 @@ DISTANCES: dict[str, Distance] = {
     "l1": l1,
     "l2": l2,
     "cosine": cosine,
+    "angle": angle,
     "tanimoto": tanimoto,
     "patches": patches,
 }

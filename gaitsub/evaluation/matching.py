@@ -11,7 +11,7 @@ import numpy as np
 
 from gaitsub.errors import UsageError, choose
 from gaitsub.evaluation.distances import DISTANCES, Measure
-from gaitsub.evaluation.rules import RULES
+from gaitsub.evaluation.rules import RULES, blend_walks
 from gaitsub.walks.spans import Spans, reduce_spans
 
 
@@ -87,8 +87,10 @@ class Index:
             counts = np.bincount(columns, counts).astype(int)
             walks_each = np.ones_like(walks_each)
         if self._rule.averages_gallery:
-            features = reduce_spans(features, counts, np.mean)
+            features = reduce_spans(features, counts, self._rule.average)
             counts = np.ones_like(counts)
+        if self._rule.blends_walks:
+            features = blend_walks(features, walks_each)
         self._counts = counts
         self._walks_each = walks_each
 
@@ -109,7 +111,7 @@ class Index:
         infinitely far, and the others are as far as they would be in a gallery without that subject.
         """
         if self._rule.averages_probe:
-            features = reduce_spans(features, counts, np.mean)
+            features = reduce_spans(features, counts, self._rule.average)
             counts = np.ones_like(counts)
         return self._to_subjects(self._measure(features), counts, without)
 

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitsub.algebra.stacks import Stack
+from gaitsub.algebra.eigen import unit
+from gaitsub.algebra.stacks import Stack, floating
 from gaitsub.runtime.threads import thread_map
 from gaitsub.walks.spans import first_rows, reduce_spans
 
 PATCH_DISTANCES = 1 << 21  # the most that one thread holds
+BLENDING_SHARPNESS = 2  # a walk's share in another falls by this many nats as their cosine falls by 1
 
 
 class Rule(NamedTuple):
@@ -25,6 +27,32 @@ class Rule(NamedTuple):
     pools_subject: bool = False  # all of a subject's gallery samples count as one walk
     averages_gallery: bool = False
     averages_probe: bool = False
+    blends_walks: bool = False  # each averaged gallery walk is mixed with its subject's similar ones
+    average: Callable[..., np.ndarray] = np.mean  # of samples, along an `axis`
+
+
+def polar_mean(samples: np.ndarray, axis: int) -> np.ndarray:
+    """In each group, the mean direction and the mean length. A plain mean shrinks where samples differ."""
+    lengths = np.sqrt(np.einsum("...d,...d->...", samples, samples)).mean(axis=axis)
+    return unit(samples.sum(axis=axis)) * lengths[..., None]
+
+
+def blend_walks(walks: np.ndarray, walks_each: np.ndarray) -> np.ndarray:
+    """Mix each averaged walk (walks, groups, d) with those of its subject that resemble it.
+
+    Walks that were filmed alike are better together, and walks from different views are better apart.
+    `walks_each` (subjects,) counts each subject's walks, which lie together.
+    """
+    blended = floating(walks).copy()
+    for start, count in zip(first_rows(walks_each), walks_each, strict=True):
+        if count > 1:
+            own = blended[start : start + count]
+            lengths = np.linalg.norm(own, axis=2)
+            flat = unit(own.reshape(count, -1))
+            shares = np.exp(BLENDING_SHARPNESS * (flat @ flat.T - 1))
+            shares /= shares.sum(axis=1, keepdims=True)
+            own[:] = unit(np.tensordot(shares, own, 1)) * (shares @ lengths)[..., None]
+    return blended
 
 
 def mean_nearest(distances: np.ndarray, gallery: np.ndarray, probes: np.ndarray) -> np.ndarray:
@@ -75,6 +103,9 @@ RULES = {
     "mutual-nearest": Rule(mutual_nearest),
     "subject-mean": Rule(mean_nearest, pools_subject=True, averages_gallery=True, averages_probe=True),
     "walk-mean": Rule(mean_nearest, averages_gallery=True, averages_probe=True),
+    "blended-walks": Rule(
+        mean_nearest, averages_gallery=True, averages_probe=True, blends_walks=True, average=polar_mean
+    ),
     "mean-nearest": Rule(mean_nearest, pools_subject=True),
     "image-to-class": Rule(image_to_class, pools_subject=True),
 }

@@ -39,7 +39,7 @@ METHODS = {
     "band-kda": Recipe(
         "Kernel discriminants of body bands, learnt with distorted copies. The default.",
         (stage("band_kda.method.BandKDA"),),
-        ("walk-mean", "cosine"),
+        ("blended-walks", "angle"),
     ),
     "rumlda": Recipe(
         "Regularised uncorrelated multilinear discriminant analysis.",

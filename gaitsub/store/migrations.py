@@ -9,6 +9,8 @@ FIRST_SEALED_VERSION = 2
 About = dict[str, Any]
 
 UNRANKED_IN_1 = ("baseline", "image-to-class")
+# The values of later parameters under which the method is what it then was.
+BAND_KDA_IN_1 = {"centring": "frames", "experts": 0, "reliability": False}
 
 
 def _from_1(kind: str, about: About) -> About:
@@ -16,6 +18,8 @@ def _from_1(kind: str, about: About) -> About:
     added: About = {"direction": "travel"}
     if kind in ("model", "features"):
         added["ranked"] = about["method"] not in UNRANKED_IN_1
+    if kind == "model" and about["method"] == "band-kda":
+        added["parameters"] = about["parameters"] | BAND_KDA_IN_1
     if kind == "gallery":
         added["model"] = _from_1("model", about["model"])
     return about | added

@@ -1,9 +1,10 @@
 """A training set enlarged with distorted copies and invented people, made a block at a time."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from gaitsub.methods.stages.distortions import distort
-from gaitsub.methods.stages.phases import phase_means
 from gaitsub.methods.stages.warps import PHYSIQUE_SIZE, reshape_body
 from gaitsub.methods.training_set import TrainingSet
 
@@ -43,15 +44,16 @@ class Augmented:
 
         self.sources = np.concatenate([np.arange(count), copied, *borrowed])
         self.labels = np.concatenate([data.labels, data.labels[copied], invented.repeat(INVENTED_SAMPLES)])
-        self.walks = np.concatenate([data.walks, np.arange(count, len(self.sources))])
+        made_walks = data.walks.max() + 1 + np.arange(len(self.sources) - count)
+        self.walks = np.concatenate([data.walks, made_walks])
 
     def blocks(self, items: np.ndarray, size: int) -> list[np.ndarray]:
         """The items in parts of `size`. The copies of one sample lie together, so that it is read once."""
         items = items[np.argsort(self.sources[items], kind="stable")]
         return [items[start : start + size] for start in range(0, len(items), size)]
 
-    def phase_means(self, items: np.ndarray) -> np.ndarray:
-        """The pictures of some items: (items, phases, HEIGHT, WIDTH)."""
+    def pictures(self, items: np.ndarray, phase_means: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """The phase means of some items: (items, phases, HEIGHT, WIDTH)."""
         rows, places = np.unique(self.sources[items], return_inverse=True)
         means = phase_means(self.samples[rows])[places]
 

@@ -2,56 +2,51 @@
 
 import logging
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
-from scipy import linalg
 
 from gaitsub.algebra.eigen import unit
 from gaitsub.algebra.stacks import Stack
 from gaitsub.errors import DataError, UsageError, choose
 from gaitsub.methods.band_kda.augmentation import MOST_COPIES, Augmented
-from gaitsub.methods.band_kda.kernel_discriminant import Discriminant, Kernel, fit_discriminant, fit_kernel
+from gaitsub.methods.band_kda.context import context_inputs
+from gaitsub.methods.band_kda.discriminant import Discriminant
+from gaitsub.methods.band_kda.groups import Group, Settings, learn_groups
+from gaitsub.methods.band_kda.kernels import Experts, Kernel, Landmarks
+from gaitsub.methods.band_kda.reliability import group_weights
+from gaitsub.methods.band_kda.rows import RowBases, compress_items
 from gaitsub.methods.base import Method
 from gaitsub.methods.kinds import EITHER, has_frames
 from gaitsub.methods.parameters import HUGE, parameter
-from gaitsub.methods.stages.descriptors import ROWS, STREAMS, describe
-from gaitsub.methods.stages.phases import phase_means
+from gaitsub.methods.stages.descriptors import NEED_FRAMES, ROWS, STREAMS, describe
+from gaitsub.methods.stages.phases import merged_into_phases, phase_means
 from gaitsub.methods.training_set import TrainingSet
-from gaitsub.runtime.threads import thread_map
 
 log = logging.getLogger(__name__)
 
+USUAL_STREAMS = "outline,peak,motion,shape"
 PILOT = 6000  # the items that fix the row bases, the whitening and the landmarks
 PILOT_SUBJECTS = PILOT // 16  # of very many subjects the pilot takes these, so that each has several items
-ROW_COMPONENTS = 48
 # Described at once, so that the work stays in the cache.
 HALF_CYCLES_AT_ONCE = 32
 AVERAGES_AT_ONCE = 128
 
 
-class Group(NamedTuple):
-    """One band of one stream."""
-
-    stream: int
-    rows: slice
-
-    def vectors(self, compressed: np.ndarray) -> np.ndarray:
-        """(n, D), from the components of every row (n, streams, ROWS, ROW_COMPONENTS)."""
-        return compressed[:, self.stream, self.rows].reshape(len(compressed), -1)
-
-
 @dataclass(eq=False)
 class BandKDA(Method):
-    """A kernel discriminant for each band of each stream of descriptors, learnt with distorted copies.
+    """A kernel discriminant for each band of each stream of descriptors, weighted by how far it is trusted.
 
-    row_means_, row_bases_ : for each stream, (ROWS, 1, features) and (ROWS, features, ROW_COMPONENTS)
-        The principal components of each row's descriptors.
-    whitenings_, landmarks_ : for each group, (D, D) and (L, D)
-        Its `Kernel`.
+    row_means_, row_bases_ : for each stream
+        Its `RowBases`.
+    context_axes_ : (D, CONTEXT_SIZE)
+        From the whole body to its context.
+    whitenings_, landmarks_ : for each group
+        Its `Landmarks` or `Experts`.
     centres_, axes_ : for each group, (L,) and (L, d)
         Its `Discriminant`.
+    reliability_ : (CONTEXT_SIZE + 1, groups)
+        From a context and a 1 to the logarithm of each group's weight.
     scatter_ratios_ : (groups, d)
     band_ratios_ : (bands, streams)
         The mean scatter ratio of each group, for `show`.
@@ -62,21 +57,26 @@ class BandKDA(Method):
     takes = EITHER
     lazy = True
 
-    features: int = parameter(69, "The most discriminants for each band of each stream.", low=1)
-    streams: str = parameter(",".join(STREAMS), "The descriptions to use.")
+    features: int = parameter(24, "The most discriminants for each band of each stream.", low=1)
+    streams: str = parameter(USUAL_STREAMS, f"The descriptions to use, of {', '.join(STREAMS)}.")
     band_rows: int = parameter(
-        4, f"A band's height, in {ROWS}ths of the body; {ROWS} is one band.", low=2, high=ROWS
+        2, f"A band's height, in {ROWS}ths of the body; {ROWS} is one band.", low=2, high=ROWS
+    )
+    centring: Literal["phases", "frames"] = parameter(
+        "phases", "What is centred on the head and chest. Frames are slower, and suit unsteady crops."
     )
     distortions: int = parameter(20, f"Distorted copies of each sample, up to {MOST_COPIES:,} in all.", low=0)
     people: int = parameter(48, "Fill a smaller training set up to this many with invented people.", low=0)
-    landmarks: int = parameter(800, "Landmarks of the kernel; 0 is a linear discriminant.", low=0)
+    landmarks: int = parameter(400, "Landmarks of the kernel; 0 is a linear discriminant.", low=0)
     gamma: float = parameter(
         0.5, "The kernel is exp(gamma * cosine).", low=0.01, high=20, search=(0.25, 0.5, 1.0)
     )
+    experts: int = parameter(10, "Experts of every second group; 0 gives all landmarks.", low=0, high=100)
+    reliability: bool = parameter(True, "Weigh each group by what the sample shows of its view and clothes.")
     ridge: float = parameter(
         1e-3, "Added to S_W, as a share of its trace.", low=0, high=HUGE, search=(3e-4, 1e-3, 1e-2)
     )
-    seed: int = parameter(0, "Seeds the distortions and the landmarks.", low=0)
+    seed: int = parameter(0, "Seeds the distortions, the landmarks and the experts.", low=0)
 
     def idle_parameters(self) -> dict[str, str]:
         return {} if self.landmarks else {"gamma": "without landmarks"}
@@ -85,38 +85,50 @@ class BandKDA(Method):
         self._check_streams(data.samples)
         items = Augmented(data, self.distortions, self.people, self.seed)
         pilot = self._choose_pilot(items.labels)
-        compressed = self._learn_rows(items, pilot)
 
-        def learn_group(group: Group) -> tuple[Kernel, Discriminant]:
-            vectors = group.vectors(compressed)
-            random = np.random.default_rng([self.seed, group.stream, group.rows.stop])
-            landmarks = random.permutation(len(pilot))[: self.landmarks]
-            kernel = fit_kernel(vectors[pilot], items.labels[pilot], landmarks, self.gamma)
-            discriminant = fit_discriminant(
-                kernel, vectors, items.labels, items.walks, self.features, self.ridge, self.gamma
-            )
-            return kernel, discriminant
+        def describe_items(part: np.ndarray) -> list[np.ndarray]:
+            return describe(items.pictures(part, self._phase_means), self._stream_names())
 
-        kernels, discriminants = zip(*thread_map(learn_group, self._groups()), strict=True)
-        kept = min(len(each.ratios) for each in discriminants)
-        self.whitenings_ = [kernel.whitening for kernel in kernels]
-        self.landmarks_ = [kernel.landmarks for kernel in kernels]
-        self.centres_ = [each.centre for each in discriminants]
-        self.axes_ = [each.axes[:, :kept] for each in discriminants]
-        self.scatter_ratios_ = np.array([each.ratios[:kept] for each in discriminants])
+        row_bases, compressed = compress_items(items, pilot, describe_items, _at_once(data.samples))
+        self.row_means_, self.row_bases_ = row_bases
+
+        settings = Settings(*(getattr(self, name) for name in Settings._fields))
+        learnt = learn_groups(self._groups(), compressed, items.labels, items.walks, pilot, settings)
+        kept = min(len(each.ratios) for each in learnt.discriminants)
+        self.context_axes_ = learnt.context_axes
+        self.reliability_ = learnt.reliability
+        self.whitenings_ = [kernel.whitening for kernel in learnt.kernels]
+        self.landmarks_ = [kernel.points for kernel in learnt.kernels]
+        self.centres_ = [each.centre for each in learnt.discriminants]
+        self.axes_ = [each.axes[:, :kept] for each in learnt.discriminants]
+        self.scatter_ratios_ = np.array([each.ratios[:kept] for each in learnt.discriminants])
         self.band_ratios_ = self.scatter_ratios_.mean(axis=1).reshape(len(self.row_bases_), -1).T
 
     def project(self, block: np.ndarray) -> np.ndarray:
-        """(n, groups, d), of unit length in each group."""
+        """(n, groups, d). Each group's length is its weight."""
         step = _at_once(block)
-        parts = [block[start : start + step] for start in range(0, len(block), step)]
-        compressed = np.concatenate([self._compress(self._describe(phase_means(part))) for part in parts])
-        features = []
+        row_bases = RowBases(self.row_means_, self.row_bases_)
+        parts = (self._phase_means(block[start : start + step]) for start in range(0, len(block), step))
+        compressed = np.concatenate([row_bases(describe(means, self._stream_names())) for means in parts])
+        contexts = np.zeros((len(block), 0))
+        if self.experts or self.reliability:
+            contexts = context_inputs(compressed) @ self.context_axes_
+
+        by_group = []
         for number, group in enumerate(self._groups()):
-            kernel = Kernel(self.whitenings_[number], self.landmarks_[number])
-            values = kernel(group.vectors(compressed))
-            features.append((values - self.centres_[number]) @ self.axes_[number])
-        return unit(np.stack(features, axis=1))
+            kind = Experts if group.has_experts else Landmarks
+            kernel: Kernel = kind(self.whitenings_[number], self.landmarks_[number])
+            discriminant = Discriminant(
+                self.centres_[number], self.axes_[number], self.scatter_ratios_[number]
+            )
+            by_group.append(discriminant(kernel(group.vectors(compressed), contexts)))
+        features = unit(np.stack(by_group, axis=1))
+        if self.reliability:
+            features *= group_weights(contexts, self.reliability_)[..., None]
+        return features
+
+    def _phase_means(self, samples: np.ndarray) -> np.ndarray:
+        return phase_means(merged_into_phases(samples) if self.centring == "phases" else samples)
 
     def _stream_names(self) -> list[str]:
         return [name.strip() for name in self.streams.split(",")]
@@ -127,11 +139,12 @@ class BandKDA(Method):
             choose(dict.fromkeys(STREAMS), name, "stream")
             if names.count(name) > 1:
                 raise UsageError(f"streams names {name} more than once")
-        if "motion" in names and not has_frames(samples):
-            if names == ["motion"]:
-                raise DataError("the motion stream needs half cycles; preprocess with --kind half-cycle")
-            if tuple(names) != STREAMS:
-                log.warning("the motion stream is left out, because it needs half cycles")
+        lost = [] if has_frames(samples) else [name for name in names if name in NEED_FRAMES]
+        if lost == names:
+            raise DataError(f"the {lost[0]} stream needs half cycles; preprocess with --kind half-cycle")
+        if self.streams != USUAL_STREAMS:
+            for name in lost:
+                log.warning("the %s stream is left out, because it needs half cycles", name)
 
     def _choose_pilot(self, labels: np.ndarray) -> np.ndarray:
         random = np.random.default_rng([self.seed, 0, 0])
@@ -139,63 +152,20 @@ class BandKDA(Method):
         eligible = np.flatnonzero(turn_of_subject[labels] < PILOT_SUBJECTS)
         return random.permutation(eligible)[:PILOT]
 
-    def _learn_rows(self, items: Augmented, pilot: np.ndarray) -> np.ndarray:
-        """Learn each row's principal components from the pilot, and return `_compress` of every item."""
-
-        def describe_items(part: np.ndarray) -> list[np.ndarray]:
-            return self._describe(items.phase_means(part))
-
-        step = _at_once(items.samples)
-        pilot_parts = items.blocks(pilot, step)
-        described = list(thread_map(describe_items, pilot_parts))
-        stream_count = len(described[0])
-        self.row_means_ = []
-        self.row_bases_ = []
-        for stream in range(stream_count):
-            by_row = thread_map(partial(_row_components, described, stream), range(ROWS))
-            means, bases = zip(*by_row, strict=True)
-            self.row_means_.append(np.array(means))
-            self.row_bases_.append(np.array(bases))
-
-        compressed = np.empty((len(items.labels), stream_count, ROWS, ROW_COMPONENTS), np.float32)
-        for part, components in zip(pilot_parts, thread_map(self._compress, described), strict=True):
-            compressed[part] = components
-        described.clear()  # the largest arrays of the whole fit
-
-        other_parts = items.blocks(np.setdiff1d(np.arange(len(compressed)), pilot), step)
-        others = thread_map(lambda part: self._compress(describe_items(part)), other_parts)
-        for part, components in zip(other_parts, others, strict=True):
-            compressed[part] = components
-        return compressed
-
-    def _describe(self, means: np.ndarray) -> list[np.ndarray]:
-        return describe(means, self._stream_names())
-
-    def _compress(self, streams: list[np.ndarray]) -> np.ndarray:
-        """From (ROWS, n, features) for each stream to (n, streams, ROWS, ROW_COMPONENTS)."""
-        learnt = zip(streams, self.row_means_, self.row_bases_, strict=True)
-        components = np.array([(rows - mean) @ basis for rows, mean, basis in learnt])
-        return components.transpose(2, 0, 1, 3)
-
     def _groups(self) -> list[Group]:
-        """Each stream's bands. They overlap by half, and half bands at the head and feet stand alone."""
+        """Each stream's bands. They overlap by half, and half bands at the head and feet stand alone.
+
+        Landmarks and experts alternate like the squares of a chessboard.
+        """
         half = self.band_rows // 2
         tops = [0] if self.band_rows == ROWS else range(-half, ROWS - half + 1, half)
-        bands = [slice(max(0, top), top + self.band_rows) for top in tops]
-        return [Group(stream, band) for stream in range(len(self.row_bases_)) for band in bands]
+        bands = [slice(max(0, top), min(top + self.band_rows, ROWS)) for top in tops]
+        return [
+            Group(stream, band, has_experts=self.experts > 0 and (stream + place) % 2 == 1)
+            for stream in range(len(self.row_bases_))
+            for place, band in enumerate(bands)
+        ]
 
 
 def _at_once(samples: Stack) -> int:
     return HALF_CYCLES_AT_ONCE if has_frames(samples) else AVERAGES_AT_ONCE
-
-
-def _row_components(
-    described: list[list[np.ndarray]], stream: int, row: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The mean (1, features) and leading principal axes (features, ROW_COMPONENTS) of one row of a stream."""
-    vectors = np.concatenate([streams[stream][row] for streams in described])
-    mean = vectors.mean(axis=0, keepdims=True)
-    vectors -= mean
-    size = vectors.shape[1]
-    _, axes = linalg.eigh(vectors.T @ vectors, subset_by_index=(size - ROW_COMPONENTS, size - 1))
-    return mean, axes

@@ -13,7 +13,8 @@ from gaitsub.methods.stages.phases import HEIGHT, WIDTH
 from gaitsub.methods.stages.warps import gaussian_windows, straighten
 
 ROWS = 16
-STREAMS = ("outline", "motion", "gabor", "straight")
+STREAMS = ("outline", "peak", "motion", "shape", "texture", "gabor", "straight")
+NEED_FRAMES = ("peak", "motion")
 
 EDGE_SIGMA = 0.6  # pixels of smoothing before the gradient
 EDGE_DIRECTIONS = 12  # over the whole circle, since a body's front and back differ
@@ -30,27 +31,34 @@ LONG_WAVELENGTH = 10  # from here on the magnitudes are smooth enough to take at
 def describe(means: np.ndarray, streams: Sequence[str]) -> list[np.ndarray]:
     """An array (ROWS, n, features) for each stream, from phase means (n, phases, HEIGHT, WIDTH).
 
-    A single phase has no motion, so that stream is then left out.
+    A single phase gives none of the streams that need frames.
     """
     count, phases, _, _ = means.shape
     harmonics = _harmonics(phases)
+    average = means.mean(axis=1, keepdims=True)
 
-    def edge_harmonics(pictures: np.ndarray) -> np.ndarray:
-        """(ROWS, features, harmonics, n)."""
+    def edges_of(pictures: np.ndarray) -> np.ndarray:
+        """(ROWS, features, phases, n)."""
         histograms = edge_histograms(as_images(pictures).reshape(HEIGHT, WIDTH, -1))
-        return harmonics @ histograms.reshape(ROWS, -1, phases, count)
+        return histograms.reshape(ROWS, -1, pictures.shape[1], count)
 
     found = {}
-    if "outline" in streams or "motion" in streams:
-        edges = edge_harmonics(means)
-        found["outline"] = edges[:, :, 0]
+    if {"outline", "peak", "motion"} & set(streams):
+        edges = edges_of(means)
+        waves = harmonics @ edges
+        found["outline"] = waves[:, :, 0]
         if phases > 1:
-            found["motion"] = edges[:, :, 1:]
+            found["peak"] = edges.max(axis=2)
+            found["motion"] = waves[:, :, 1:]
+    if "shape" in streams:
+        found["shape"] = edges_of(straighten(average))
+    if "texture" in streams:
+        found["texture"] = gabor_magnitudes(as_images(average)[:, :, 0])
     if "gabor" in streams:
         images = harmonics @ as_images(means)
         found["gabor"] = gabor_magnitudes(images.reshape(HEIGHT, WIDTH, -1))
     if "straight" in streams:
-        found["straight"] = edge_harmonics(straighten(means))[:, :, 0]
+        found["straight"] = edges_of(straighten(means)).mean(axis=2)
     return [found[name].reshape(ROWS, -1, count).swapaxes(1, 2) for name in streams if name in found]
 
 

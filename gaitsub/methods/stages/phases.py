@@ -27,6 +27,17 @@ def phase_means(samples: np.ndarray) -> np.ndarray:
     return means if height == HEIGHT else resize_weights(height, HEIGHT).T @ means
 
 
+def merged_into_phases(samples: np.ndarray) -> np.ndarray:
+    """Half cycles with one mean frame for each phase, which leaves `phase_means` less to centre."""
+    if not has_frames(samples):
+        return samples
+    length = samples.shape[-1]
+    shares = _phase_shares(PHASES, length).T / length
+    return np.stack([sample.reshape(-1, length) @ shares for sample in samples]).reshape(
+        *samples.shape[:-1], PHASES
+    )
+
+
 def _centring_weights(frames: np.ndarray, reach: float) -> np.ndarray:
     """For each frame, a matrix (width, WIDTH) that centres it and resizes its width."""
     _, _, height, width = frames.shape
