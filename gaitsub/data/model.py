@@ -92,6 +92,7 @@ class Model:
     def _restored(self, method: Chain) -> Chain:
         if method.code_digest != self.provenance.code:
             log.warning("%s: the code of %s has changed since this was trained", self.name, method.name)
+        method.matcher = self.provenance.matcher  # an earlier release may have given the method another
         return method.restore(self.state)
 
     def transform(self, samples: ArrayLike) -> np.ndarray:

@@ -140,8 +140,9 @@ def make_templates(model: Model, samples: Samples) -> Enrolled:
     features = project_in_memory(model, usable)
     templates = features.array()
     counts = features.walks.counts
-    if RULES[model.provenance.matcher.rule].averages_probe:  # the rule needs only each walk's mean
-        templates = reduce_spans(templates, counts, np.mean)
+    rule = RULES[model.provenance.matcher.rule]
+    if rule.averages_probe:  # the rule needs only each walk's mean
+        templates = reduce_spans(templates, counts, rule.average)
         counts = np.ones_like(counts)
     labels = {"path": usable.walks.paths, "subject": usable.walks.subjects}
     walks = Walks(labels, counts, usable.walks.digests)

@@ -23,11 +23,16 @@ def slid_patch(probe, known):
     return min(np.sum((probe[1:3, 1:3] - known[i : i + 2, j : j + 2]) ** 2) for i, j in np.ndindex(3, 3))
 
 
+def angle(product, first_square, second_square):
+    return -product / np.sqrt(first_square * second_square)
+
+
 # For one group of a probe sample a and of a gallery sample b: the distance, and how groups combine.
 PLAIN_DISTANCES = {
     "l1": (lambda a, b, w: np.abs(a - b).sum(), np.sum),
     "l2": (lambda a, b, w: np.linalg.norm(a - b), np.sum),
     "cosine": (lambda a, b, w: -np.sum(a * b * w) / np.linalg.norm(a) / np.linalg.norm(b), np.mean),
+    "angle": (lambda a, b, w: [np.sum(a * b * w), a @ a, b @ b], lambda parts: angle(*np.sum(parts, 0))),
     "tanimoto": (lambda a, b, w: 1 - a @ b / (a @ a + b @ b - a @ b), np.mean),
     "patches": (lambda a, b, w: slid_patch(a, b), np.array),
 }
@@ -43,6 +48,19 @@ def mutual(distance, probe, walk):
     )
 
 
+def polar(samples, shares=None):
+    mean = np.average(samples, 0, shares)
+    length = np.average(np.linalg.norm(samples, axis=2), 0, shares)
+    return mean * (length / np.linalg.norm(mean, axis=1))[:, None]
+
+
+def blended(walks):
+    means = [polar(walk) for walk in walks]
+    for one in means:
+        cosines = [np.sum(one * other) / np.linalg.norm(one) / np.linalg.norm(other) for other in means]
+        yield polar(means, np.exp(rules.BLENDING_SHARPNESS * np.array(cosines)))
+
+
 # From a probe walk to all the walks of one subject.
 PLAIN_RULES = {
     "nearest-mean": lambda d, probe, walks: np.mean([d(a, np.concatenate(walks).mean(0)) for a in probe]),
@@ -50,6 +68,7 @@ PLAIN_RULES = {
     "mutual-nearest": lambda d, probe, walks: min(mutual(d, probe, walk) for walk in walks),
     "subject-mean": lambda d, probe, walks: d(probe.mean(0), np.concatenate(walks).mean(0)),
     "walk-mean": lambda d, probe, walks: min(d(probe.mean(0), walk.mean(0)) for walk in walks),
+    "blended-walks": lambda d, probe, walks: min(d(polar(probe), walk) for walk in blended(walks)),
     "mean-nearest": lambda d, probe, walks: np.mean(nearest(d, probe, np.concatenate(walks))),
     "image-to-class": lambda d, probe, walks: np.median(
         [np.sum(each) for each in nearest(d, probe, np.concatenate(walks))]

@@ -5,7 +5,9 @@ from skimage.filters import gabor_kernel
 
 from gaitsub import make_method
 from gaitsub.algebra.resample import resize
-from gaitsub.methods.band_kda.kernel_discriminant import fit_discriminant, fit_kernel
+from gaitsub.methods.band_kda import discriminant, reliability
+from gaitsub.methods.band_kda.context import fit_context
+from gaitsub.methods.band_kda.kernels import Experts, Landmarks, fit_whitening
 from gaitsub.methods.stages.descriptors import WAVELENGTHS, edge_histograms, gabor_magnitudes
 from gaitsub.methods.stages.distortions import DISTORTIONS, Draws, distorted_copies
 from gaitsub.methods.stages.phases import phase_means
@@ -48,28 +50,99 @@ def test_phase_means_ignore_where_the_walker_stands():
     np.testing.assert_allclose(phase_means(np.roll(samples, 3, 2)), phase_means(samples), atol=1e-3)
 
 
-def test_without_landmarks_the_discriminant_spans_fishers(labelled, scatters):
-    vectors, labels = labelled(6)
-    vectors = vectors[np.concatenate([np.flatnonzero(labels == each)[:9] for each in range(4)])].astype(
-        np.float32
+def fitted(kernel, vectors, contexts, labels, walks, count, ridge):
+    chunks = discriminant.make_chunks(labels, walks)
+    (even, odd), _ = discriminant.gather_scatter(
+        lambda items: kernel(vectors[items], contexts[items]), chunks, np.zeros(0, int)
     )
-    labels, walks = np.arange(36) // 9, np.arange(36)
-    kernel = fit_kernel(vectors, labels, np.zeros(0, int), 1)
-    axes = fit_discriminant(kernel, vectors, labels, walks, 3, 0, 1).axes
-    assert (
-        linalg.subspace_angles(axes, linalg.eigh(*scatters(kernel(vectors), labels))[1][:, -3:]).max() < 0.02
-    )
+    return discriminant.fit_discriminant(even + odd, ridge * kernel.penalty(), count)
+
+
+def test_the_gathered_scatter_is_the_plain_one(monkeypatch):
+    monkeypatch.setattr(discriminant, "CHUNK", 20)
+    random = np.random.default_rng(0)
+    values = random.normal(size=(120, 5)).astype(np.float32)
+    walks = random.permutation(120) % 30
+    labels = walks % 7
+    chunks = discriminant.make_chunks(labels, walks)
+    scatters, means = discriminant.gather_scatter(values.__getitem__, chunks, np.array([3, 4, 29]))
+
+    of_walk = np.array([values[walks == each].mean(0) for each in walks])
+    of_subject = np.array([values[labels == each].mean(0) for each in labels])
+    for fold, scatter in enumerate(scatters):
+        between_walks = (of_walk - of_subject)[labels % 2 == fold]
+        inside_walks = (values - of_walk)[labels % 2 == fold]
+        plain = between_walks.T @ between_walks + discriminant.WITHIN_WALK * inside_walks.T @ inside_walks
+        np.testing.assert_allclose(scatter.within, plain, atol=1e-3)
+    np.testing.assert_allclose(means, [values[walks == each].mean(0) for each in (3, 4, 29)], atol=1e-5)
+
+
+@pytest.mark.parametrize("subjects", [4, 40])
+def test_without_landmarks_the_discriminant_spans_fishers(subjects, scatters):
+    random = np.random.default_rng(0)
+    labels = np.arange(9 * subjects) // 9
+    centres = random.normal(size=(subjects, 6)) * [3, 3, 3, 0.3, 0.3, 0.3]
+    vectors = (centres[labels] + random.normal(size=(len(labels), 6))).astype(np.float32)
+    kernel = Landmarks.at(fit_whitening(vectors, labels), vectors[:0], 1)
+    axes = fitted(kernel, vectors, vectors, labels, np.arange(len(labels)), 3, 0).axes
+    _, fishers = linalg.eigh(*scatters(kernel(vectors, None), labels))
+    assert linalg.subspace_angles(axes, fishers[:, -3:]).max() < 0.02
 
 
 def test_landmarks_separate_what_no_line_can():
     angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 300)
-    vectors, labels = (
-        np.c_[np.cos(angles), np.sin(angles)].astype(np.float32),
-        (np.sin(2 * angles) > 0).astype(int),
-    )
-    kernel = fit_kernel(vectors, labels, np.arange(40), 2)
-    centre, axes, _ = fit_discriminant(kernel, vectors, labels, np.arange(300), 1, 1e-3, 2)
-    assert abs(np.corrcoef(((kernel(vectors) - centre) @ axes)[:, 0] > 0, labels)[0, 1]) > 0.9
+    vectors = np.c_[np.cos(angles), np.sin(angles)].astype(np.float32)
+    labels = (np.sin(2 * angles) > 0).astype(int)
+    kernel = Landmarks.at(fit_whitening(vectors, labels), vectors[:40], 2)
+    found = fitted(kernel, vectors, vectors, labels, np.arange(300), 1, 1e-3)(kernel(vectors, None))
+    assert abs(np.corrcoef(found[:, 0] > 0, labels)[0, 1]) > 0.9
+
+
+def test_experts_undo_a_change_that_depends_on_the_context():
+    """In the second view every vector is negated, so no one line separates the two people."""
+    random = np.random.default_rng(0)
+    labels, views = random.integers(2, size=(2, 400))
+    vectors = random.normal(size=(400, 48)).astype(np.float32)
+    vectors[:, 0] += 8 * (2 * labels - 1) * (2 * views - 1)
+    contexts = (5 * views[:, None] + random.normal(size=(400, 3))).astype(np.float32)
+    kernel = Experts.among(fit_whitening(vectors, labels), contexts, 4, random)
+    found = fitted(kernel, vectors, contexts, labels, np.arange(400), 1, 1e-2)(kernel(vectors, contexts))
+    assert abs(np.corrcoef(found[:, 0] > 0, labels)[0, 1]) > 0.95
+
+
+def test_the_context_finds_the_view_and_not_the_person():
+    random = np.random.default_rng(0)
+    walks = np.arange(2400) // 3
+    labels = walks // 20
+    views = random.normal(size=800)[walks]
+    builds = random.normal(size=40)[labels]
+    inputs = random.normal(size=(2400, 30))
+    inputs[:, 0] += 3 * views + 9 * builds  # the widest direction mixes the two
+    inputs[:, 1] += 9 * builds
+    inputs = (inputs - inputs.mean(0)).astype(np.float32)
+    first = inputs @ fit_context(inputs, labels, walks)[0][:, 0]
+    assert abs(np.corrcoef(first, views)[0, 1]) > 0.85 and abs(np.corrcoef(first, builds)[0, 1]) < 0.15
+
+
+def test_a_band_is_distrusted_only_where_the_context_shows_it_covered():
+    random = np.random.default_rng(0)
+    labels = np.arange(800) // 20
+    covered = random.random(800) < 0.3
+    noise = np.full((800, 4, 1), 1.2)
+    noise[covered, :2] = 20
+    features = random.normal(size=(40, 4, 12))[labels] + noise * random.normal(size=(800, 4, 12))
+    features = (features / np.linalg.norm(features, axis=2, keepdims=True)).astype(np.float32)
+    contexts = np.c_[(covered - 0.3) / covered.std(), random.normal(size=800)].astype(np.float32)
+
+    trials = reliability.draw_trials(labels, random)
+    probes = trials.walks[trials.probes]
+    own = np.take_along_axis(trials.walks[trials.rivals], trials.truth, axis=1)
+    assert (labels[probes] == labels[own]).all() and (probes != own).all()
+    cosines = np.stack([reliability.trial_cosines(trials, features[trials.walks, g]) for g in range(4)], -1)
+    matrix = reliability.fit_reliability(trials, cosines, contexts[trials.walks], np.eye(4, dtype=np.float32))
+    weights = reliability.group_weights(contexts, matrix)
+    upper_over_lower = weights[:, :2].sum(1) / weights[:, 2:].sum(1)
+    assert upper_over_lower[covered].max() < 0.7 < 0.8 < upper_over_lower[~covered].min()
 
 
 @pytest.mark.parametrize("change", DISTORTIONS)

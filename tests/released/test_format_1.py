@@ -47,7 +47,8 @@ def test_every_file_opens_and_is_drawn_and_can_be_saved(path):
         about = json.loads(file.attrs["about"])
     described = as_json("info", path)
     assert described["format_version"] == 1
-    assert all(described[key] == value for key, value in about.items() if key != "model")
+    assert all(described[key] == value for key, value in about.items() if key not in ("model", "parameters"))
+    assert about.get("parameters", {}).items() <= described.get("parameters", {}).items()
     gaitsub("show", path, "-o", "picture.png")
     library.load(path).save("copy.h5")
     assert library.load("copy.h5").__repr__() == library.load(path).__repr__()

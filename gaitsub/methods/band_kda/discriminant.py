@@ -128,7 +128,7 @@ def fit_discriminant(scatter: Scatter, penalty: np.ndarray, count: int) -> Discr
     whitened_means = linalg.solve_triangular(root, (scatter.means - centre).T, lower=True, check_finite=False)
     subjects = len(scatter.means)
     if subjects > size:  # a square matrix with the same principal axes is quicker to decompose
-        whitened_means = np.linalg.qr(whitened_means.T, "r").T
+        whitened_means = linalg.qr(whitened_means.T, mode="r")[0][:size].T
     directions, singular_values, _ = linalg.svd(whitened_means, full_matrices=False, check_finite=False)
     kept = min(count, subjects - 1)
     axes = linalg.solve_triangular(root, directions[:, :kept], lower=True, trans="T", check_finite=False)

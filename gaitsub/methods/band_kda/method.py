@@ -109,7 +109,9 @@ class BandKDA(Method):
         step = _at_once(block)
         row_bases = RowBases(self.row_means_, self.row_bases_)
         parts = (self._phase_means(block[start : start + step]) for start in range(0, len(block), step))
-        compressed = np.concatenate([row_bases(describe(means, self._stream_names())) for means in parts])
+        compressed = np.concatenate(
+            [row_bases.compress(describe(means, self._stream_names())) for means in parts]
+        )
         contexts = np.zeros((len(block), 0))
         if self.experts or self.reliability:
             contexts = context_inputs(compressed) @ self.context_axes_

@@ -58,8 +58,9 @@ def draw_trials(walk_labels: np.ndarray, random: np.random.Generator) -> Trials 
         rivals.append(table[np.arange(count), drawn])
         truths.append(truth)
     walks = np.union1d(probes, rivals)
-    places = [np.searchsorted(walks, np.concatenate(each)) for each in (probes, rivals)]
-    return Trials(walks, *places, np.concatenate(truths))
+    probe_places = np.searchsorted(walks, np.concatenate(probes))
+    rival_places = np.searchsorted(walks, np.concatenate(rivals))
+    return Trials(walks, probe_places, rival_places, np.concatenate(truths))
 
 
 def trial_cosines(trials: Trials, features: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ class RowBases(NamedTuple):
     means: list[np.ndarray]  # (ROWS, 1, features)
     bases: list[np.ndarray]  # (ROWS, features, ROW_COMPONENTS)
 
-    def __call__(self, streams: Streams) -> np.ndarray:
+    def compress(self, streams: Streams) -> np.ndarray:
         """(n, streams, ROWS, ROW_COMPONENTS)."""
         learnt = zip(streams, self.means, self.bases, strict=True)
         components = np.array([(rows - mean) @ basis for rows, mean, basis in learnt])
@@ -43,12 +43,12 @@ def compress_items(
         row_bases.bases.append(np.array(bases))
 
     compressed = np.empty((len(items.labels), len(row_bases.bases), ROWS, ROW_COMPONENTS), np.float32)
-    for part, components in zip(pilot_parts, thread_map(row_bases, described), strict=True):
+    for part, components in zip(pilot_parts, thread_map(row_bases.compress, described), strict=True):
         compressed[part] = components
     described.clear()  # the largest arrays of the whole fit
 
     other_parts = items.blocks(np.setdiff1d(np.arange(len(compressed)), pilot), step)
-    others = thread_map(lambda part: row_bases(describe(part)), other_parts)
+    others = thread_map(lambda part: row_bases.compress(describe(part)), other_parts)
     for part, components in zip(other_parts, progress(others, len(other_parts), "blocks"), strict=True):
         compressed[part] = components
     return row_bases, compressed
