@@ -1,69 +1,91 @@
-"""Promised and measured false alarms of `enroll` and `identify`, with a third of the people left out.
+"""How often teams of 1, 3 and 15 people are named rightly, and how often strangers are named.
 
-    python scripts/open_set.py casia-b FOLDER    # the side view, as OpenGait pickles or frames
-    python scripts/open_set.py casia-a FOLDER
+    python scripts/open_set.py casia-b.h5                  # samples from `preprocess`; the built-in model
+    python scripts/open_set.py casia-b.h5 --model model.h5
+    python scripts/open_set.py casia-a.h5 --self-trained   # two thirds of the people train and are enrolled
 
-The default method is trained on the enrolled walks themselves, which is the hard case for a threshold.
+On CASIA-B, each person is enrolled from two plain side views. On CASIA-A, from the first two walks in
+the side view, or in every view when they train the model.
 """
 
-import json
-import sys
-import tempfile
-from contextlib import chdir
+import argparse
 from pathlib import Path
 
 import numpy as np
 from tabulate import tabulate
-from timing import GAITSUB, timed
+from teams import Population, Rates
 
-# The walks of each data set, and which of them are enrolled.
-WALKS = {
-    "casia-b": ("**/nm-0[1-6]/090", lambda path: (path.parts[-3], path.parts[-2] < "nm-05")),
-    "casia-a": ("**/[049][05]_[1-4]", lambda path: (path.parts[-2], path.name[-1] < "3")),
-}
+import gaitsub
+from gaitsub.data.samples import Samples
+from gaitsub.pipeline.cohorts import with_cohort
+from gaitsub.pipeline.inputs import as_model, as_samples
+
+SIZES = (1, 3, 15)
+PLAIN = ["nm-05", "nm-06"]
 
 
-def measure(name: str, root: Path, turn: int) -> list[np.ndarray]:
-    """For each promise, the enrolled walks named rightly and tried, and the strangers' named and tried."""
-    pattern, describe = WALKS[name]
-    walks = {path: describe(path) for path in sorted(root.glob(pattern))}
-    strangers = sorted({subject for subject, _ in walks.values()})[turn::3]
-    enrolled = [path for path, (subject, early) in walks.items() if early and subject not in strangers]
-    Path("enrolled.csv").write_text(
-        "path,subject\n" + "".join(f'"{path}",{walks[path][0]}\n' for path in enrolled)
+def casia_b(samples: Samples, subjects: str) -> tuple[Samples, dict[str, Samples]]:
+    side = samples.select(subject=subjects, view=90)
+    probes = {
+        "nm": side.select(condition=PLAIN),
+        "bg": side.select(condition=["bg-01", "bg-02"]),
+        "cl": side.select(condition=["cl-01", "cl-02"]),
+        "From 054": samples.select(subject=subjects, view=54, condition=PLAIN),
+    }
+    return side.select(condition=["nm-01", "nm-02"]), probes
+
+
+def casia_a(samples: Samples) -> tuple[Samples, dict[str, Samples]]:
+    _, gallery, probes = samples.split()
+    return gallery.select(view=0), {f"From {name}": walks for name, walks in probes.items()}
+
+
+def self_trained(samples: Samples) -> dict[str, dict[str, Rates]]:
+    """Each third of the people in turn are the strangers."""
+    if samples.provenance.layout == "CASIA-B":
+        gallery = samples.select(view=90, condition=["nm-01", "nm-02", "nm-03", "nm-04"])
+        probes = {"nm": samples.select(view=90, condition=PLAIN)}
+    else:
+        _, gallery, probes = samples.split()
+    people = np.unique(gallery.subjects)
+    rows = {}
+    for turn in range(3):
+        team = np.setdiff1d(people, people[turn::3])
+        enrolled = gallery.one_set(gallery.walks.spans(np.isin(gallery.walks.subjects, team)))
+        population = Population.of(gaitsub.train("band-kda", enrolled), enrolled, probes)
+        rows[f"{len(team)}, turn {turn + 1}"] = population.rates([team])
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("samples", type=Path)
+    parser.add_argument("--model", default="built-in")
+    parser.add_argument("--subjects", default="075..124", help="CASIA-B's people to try")
+    parser.add_argument(
+        "--cohort", metavar="SUBJECTS", help="CASIA-B's people whose side views are the cohort"
     )
-    timed(GAITSUB, "preprocess", "enrolled.csv", "-o", "samples.h5")
-    timed(GAITSUB, "train", "band-kda", "samples.h5", "-o", "model.h5")
-    timed(GAITSUB, "enroll", "model.h5", "samples.h5", "-o", f"gallery{turn}.h5")
+    parser.add_argument("--self-trained", action="store_true")
+    options = parser.parse_args()
 
-    tried, counts = [path for path in walks if path not in enrolled], []
-    truth = np.array([walks[path][0] for path in tried])
-    known = ~np.isin(truth, strangers)
-    for promise in (1, 5):
-        found = timed(GAITSUB, "identify", f"gallery{turn}.h5", *tried, "--false-alarm", promise, "--json")
-        named = np.array([each["subject"] or "" for each in json.loads(found.printed)["walks"]])
-        counts.append(
-            np.array([np.sum(named == truth), known.sum(), np.sum(named[~known] != ""), np.sum(~known)])
-        )
-    return counts
+    samples = as_samples(options.samples)
+    if options.self_trained:
+        rows = self_trained(samples)
+    else:
+        model = as_model(options.model)
+        if options.cohort:
+            model = with_cohort(model, casia_b(samples, options.cohort)[0])
+        is_b = samples.provenance.layout == "CASIA-B"
+        population = Population.of(model, *(casia_b(samples, options.subjects) if is_b else casia_a(samples)))
+        rows = {str(size): population.rates(population.teams(size)) for size in SIZES}
 
-
-def main(name: str, root: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        turns = np.array([measure(name, root, turn) for turn in range(3)])
-    rows = [
-        [
-            f"{promise}%",
-            *(
-                ", ".join(f"{100 * each[n] / each[n + 1]:.1f}" for each in counts)
-                + f" (of {counts[:, n + 1].sum()})"
-                for n in (2, 0)
-            ),
-        ]
-        for promise, counts in zip((1, 5), turns.swapaxes(0, 1), strict=True)
+    print("Named rightly, % (strangers named, %), at a promised 1%\n")
+    table = [
+        {"People": label} | {name: f"{right:.0f} ({wrong:.1f})" for name, (right, wrong) in rates.items()}
+        for label, rates in rows.items()
     ]
-    print(tabulate(rows, ["Promised", "Strangers named, %", "Enrolled named rightly, %"], "github"))
+    print(tabulate(table, "keys", "github"))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]).absolute())
+    main()

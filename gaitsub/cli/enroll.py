@@ -18,6 +18,12 @@ from gaitsub.errors import DataError, UsageError
 @click.option("--subject", metavar="NAME", help="Enrol every walk in SOURCE as this person.")
 @options.pattern
 @click.option("--protocol", metavar="P", help="Enrol only this protocol's gallery walks.")
+@click.option(
+    "--cohort",
+    type=options.PATH,
+    metavar="SOURCE",
+    help="Other people, filmed alike, to compare scores with.",
+)
 @options.false_alarm
 @click.option(
     "--remove", "leaving", multiple=True, metavar="NAME", help="Remove this person. May be repeated."
@@ -30,6 +36,7 @@ def command(
     model: Path | None,
     source: Path | None,
     output: Path | None,
+    cohort: Path | None,
     false_alarm: float | None,
     leaving: tuple[str, ...],
     listing: bool,
@@ -40,9 +47,10 @@ def command(
     """Add people to a gallery, list them or remove them.
 
     SOURCE is a folder of person/walk/ frames, anything that `preprocess` reads, or a samples file.
-    A gallery holds its model, so it can stand in for MODEL.
+    Without MODEL, the built-in one is used. A gallery holds its model, so it can stand in for MODEL.
 
     \b
+    gaitsub enroll people -o gallery.h5
     gaitsub enroll model.h5 people -o gallery.h5
     gaitsub enroll gallery.h5 new-walk --subject ann
     gaitsub enroll gallery.h5 --list
@@ -52,15 +60,19 @@ def command(
     from gaitsub.pipeline.gallery import Gallery
     from gaitsub.store.artifact import open_artifact
 
+    if model and output and not source and not leaving and not _holds_model(model):
+        source = model
+        model = None
     path = model or output
-    editing = bool(leaving) or false_alarm is not None
+    editing = bool(leaving or cohort) or false_alarm is not None
     if not path or not (source or editing or listing) or (source and leaving):
-        raise UsageError("give MODEL SOURCE -o gallery.h5, or a gallery with --list or --remove")
+        raise UsageError("give [MODEL] SOURCE -o gallery.h5, or a gallery with --list or --remove")
     if source:
         gallery = enroll(
             source,
-            path,
-            output=_gallery_to_fill(path, output),
+            model,
+            output=_gallery_to_fill(model, output) if model else output,
+            cohort=cohort,
             false_alarm=false_alarm,
             method=method,
             **choice,
@@ -68,7 +80,7 @@ def command(
     elif given := [name for name, value in choice.items() if value is not None]:
         raise UsageError(f"--{given[0]} chooses among the walks of a SOURCE, and none was given")
     elif editing:
-        gallery = edit_gallery(path, output or path, leaving, false_alarm, method)
+        gallery = edit_gallery(path, output or path, leaving, false_alarm, cohort, method)
     elif model and output:
         raise UsageError("--list writes nothing, so -o cannot apply")
     else:
@@ -82,10 +94,17 @@ def command(
             click.echo(f"{name}\t{walks}")
 
 
-def _gallery_to_fill(model: Path, output: Path | None) -> Path:
+def _holds_model(path: Path) -> bool:
     from gaitsub.store.artifact import kind_of
 
-    kind = kind_of(model)
+    return path.is_file() and kind_of(path) in ("model", "gallery")
+
+
+def _gallery_to_fill(model: Path, output: Path | None) -> Path:
+    from gaitsub.pipeline.built_in import artifact_path
+    from gaitsub.store.artifact import kind_of
+
+    kind = kind_of(artifact_path(model))
     if output is None and kind == "model":
         raise UsageError("name the gallery with -o")
     if output and kind == "gallery" and not output.exists():

@@ -14,6 +14,7 @@ from gaitsub.cli import options
     "--top", type=options.COUNT, default=5, show_default=True, metavar="N", help="Candidates to list."
 )
 @options.false_alarm
+@click.option("--closed-set", is_flag=True, help="Every walker is enrolled: always give the best name.")
 @options.method_again
 @options.as_json
 @options.working
@@ -22,6 +23,7 @@ def command(
     walks: tuple[Path, ...],
     top: int,
     false_alarm: float | None,
+    closed_set: bool,
     method: str | None,
     as_json: bool,
 ) -> None:
@@ -37,10 +39,14 @@ def command(
 
     # The file is held open, so another command may replace it meanwhile.
     with open_artifact(gallery, "gallery") as artifact:
-        answers = Gallery.read(artifact, method).identify(walks, top=top, false_alarm=false_alarm)
-    if not answers.calibrated:
+        answers = Gallery.read(artifact, method).identify(
+            walks, top=top, false_alarm=false_alarm, closed_set=closed_set
+        )
+    if not answers.calibrated and not closed_set:
         click.echo(
-            f"{gallery}: too few people or walks to calibrate a threshold, so no one is named", err=True
+            f"{gallery}: too few people or walks to calibrate a threshold, so no one is named; "
+            "--closed-set gives the best name",
+            err=True,
         )
     for answer in answers:
         if answer.error:

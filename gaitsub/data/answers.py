@@ -7,19 +7,34 @@ import msgspec
 
 
 class Candidate(msgspec.Struct, frozen=True):
-    """An enrolled person. A higher score is more alike."""
+    """An enrolled person. Higher is more alike.
+
+    Attributes:
+        score: What the threshold judges: normalised against the cohort, if the gallery has one.
+        similarity: The matcher's own score.
+    """
 
     subject: str
     score: float
+    similarity: float
 
 
 class Answer(msgspec.Struct, frozen=True):
-    """`subject` is None for an unknown walker, and for an unusable walk, which has an `error`."""
+    """`subject` is None for an unknown walker, and for an unusable walk, which has an `error`.
+
+    Attributes:
+        margin: The best score less the threshold, if there is one.
+        false_alarm: The per cent of strangers' walks that would score as high.
+        causes: What may have kept an enrolled person from being named.
+    """
 
     path: str
     subject: str | None
     candidates: list[Candidate]
     error: str | None
+    margin: float | None = None
+    false_alarm: float | None = None
+    causes: list[str] = []
 
 
 class Answers(msgspec.Struct, frozen=True):
@@ -29,6 +44,7 @@ class Answers(msgspec.Struct, frozen=True):
     calibrated: bool
     false_alarm: float
     threshold: float | None
+    closed_set: bool = False
 
     def __len__(self) -> int:
         return len(self.walks)
@@ -49,7 +65,9 @@ class Answers(msgspec.Struct, frozen=True):
             lines.append(f"{answer.path}: {self._verdict(answer)}")
             for rank, candidate in enumerate(answer.candidates, 1):
                 lines.append(f"{rank:>4}  {candidate.score:8.3f}  {candidate.subject}")
-        if self.calibrated:
+        if self.closed_set:
+            lines.append("closed set: each walk has the best name, even a stranger's")
+        elif self.calibrated:
             lines.append(f"threshold {self.threshold:.3f}, for {self.false_alarm:g}% false alarms")
         return "\n".join(lines)
 
@@ -58,4 +76,14 @@ class Answers(msgspec.Struct, frozen=True):
             return "not usable"
         if answer.subject is not None:
             return answer.subject
-        return "unknown" if self.calibrated else "uncertain"
+        if answer.margin is None:
+            return "uncertain"
+        verdict = "unknown"
+        if answer.margin <= 0:
+            verdict += (
+                f" (the best candidate is {-answer.margin:.3f} short, and "
+                f"{answer.false_alarm:.3g}% of strangers score as high)"
+            )
+        if answer.causes:
+            verdict += f"\n      if the walker is enrolled, the likely cause: {'; '.join(answer.causes)}"
+        return verdict

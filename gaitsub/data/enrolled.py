@@ -10,6 +10,7 @@ from gaitsub.readers.labels import normalised
 from gaitsub.store.artifact import Artifact
 from gaitsub.store.walks import read_walks, write_walks
 from gaitsub.store.writer import Writer
+from gaitsub.walks.sketch import SKETCH_SIZE
 from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks
 
@@ -21,6 +22,7 @@ class Enrolled:
     Attributes:
         walks: Their paths and subjects. Its counts are of templates.
         templates: (rows, groups, d): each walk's mean feature, or its samples' if the matcher needs them.
+        sketches: (walks, SKETCH_SIZE), or NaN for a walk that format 1 enrolled.
         samples: The packed samples of people who also trained the model.
         sample_counts: Each walk's number of those.
         excluded: The path, reason, level and subject of everything that was left out, (n, 4).
@@ -28,6 +30,7 @@ class Enrolled:
 
     walks: Walks
     templates: Stack
+    sketches: np.ndarray
     samples: Stack
     sample_counts: np.ndarray
     excluded: np.ndarray
@@ -38,7 +41,7 @@ class Enrolled:
         no_counts = np.zeros(0, np.int64)
         walks = Walks(labels, no_counts, np.zeros(0, np.uint64))
         no_rows = np.zeros((0, 0), np.uint8)
-        return cls(walks, no_rows, no_rows, no_counts, np.zeros((0, 4), str))
+        return cls(walks, no_rows, _no_sketches(0), no_rows, no_counts, np.zeros((0, 4), str))
 
     @classmethod
     def read(cls, artifact: Artifact) -> Self:
@@ -46,6 +49,7 @@ class Enrolled:
         enrolled = cls(
             walks,
             artifact.lazy("templates"),
+            artifact.get("sketches") if "sketches" in artifact else _no_sketches(len(walks)),
             artifact.lazy("calibration/samples"),
             artifact.get("calibration/counts"),
             artifact.get("excluded"),
@@ -59,6 +63,7 @@ class Enrolled:
     def write(self, writer: Writer) -> None:
         write_walks(writer, self.walks)
         writer.put("templates", self.templates[:])
+        writer.put("sketches", self.sketches)
         writer.put("calibration/samples", self.samples[:])
         writer.put("calibration/counts", self.sample_counts)
         writer.put("excluded", self.excluded)
@@ -74,6 +79,7 @@ class Enrolled:
             self,
             walks=self.walks.pick(spans),
             templates=self.templates[spans.rows()],
+            sketches=self.sketches[places],
             samples=self.samples[sample_spans.rows()],
             sample_counts=sample_spans.counts,
         )
@@ -97,6 +103,7 @@ class Enrolled:
         both = type(self)(
             walks,
             np.concatenate([self.templates[:], other.templates[:]]),
+            np.concatenate([self.sketches, other.sketches]),
             np.concatenate([self.samples[:], other.samples[:]]),
             np.concatenate([self.sample_counts, other.sample_counts]),
             np.unique(np.concatenate([self.excluded, other.excluded]), axis=0),
@@ -111,3 +118,7 @@ class Enrolled:
         staying = np.flatnonzero(~np.isin(self.walks.subjects, subjects))
         excluded = self.excluded[~np.isin(self.excluded_subjects(), subjects)]
         return replace(self.pick(staying), excluded=excluded)
+
+
+def _no_sketches(walks: int) -> np.ndarray:
+    return np.full((walks, SKETCH_SIZE), np.nan, np.float16)

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gaitsub.data.cohort import Cohort
 from gaitsub.data.provenance import ModelProvenance, Sampling
 from gaitsub.data.rows import PathName
 from gaitsub.errors import DataError, UsageError
@@ -31,6 +32,7 @@ class Model:
         trained_walks: The digest of each training walk.
         trained_subjects: The digest of each training walk's subject.
         given: The fitted method, if it was trained here or named again by the user.
+        cohort: Templates of people against whom a gallery normalises its scores, if there are enough.
     """
 
     name: str
@@ -39,6 +41,7 @@ class Model:
     trained_walks: np.ndarray
     trained_subjects: np.ndarray
     given: Chain | None = None
+    cohort: Cohort | None = None
 
     @classmethod
     def read(cls, artifact: Artifact, provenance: ModelProvenance | None = None) -> Self:
@@ -50,6 +53,7 @@ class Model:
                 artifact.get_all("state"),
                 artifact.get("trained/walks"),
                 artifact.get("trained/subjects"),
+                cohort=Cohort.read(artifact),
             )
 
     def save(self, path: PathName) -> None:
@@ -61,6 +65,8 @@ class Model:
         writer.put_all("state", self.state)
         writer.put("trained/walks", self.trained_walks)
         writer.put("trained/subjects", self.trained_subjects)
+        if self.cohort:
+            self.cohort.write(writer)
 
     @cached_property
     def method(self) -> Chain:

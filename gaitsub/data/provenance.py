@@ -6,7 +6,9 @@ from msgspec import Struct
 
 from gaitsub.evaluation.calibration import Tail
 from gaitsub.evaluation.matching import Matcher
+from gaitsub.evaluation.normalisation import Normalisation
 from gaitsub.evaluation.protocol import Protocol
+from gaitsub.evaluation.strangers import Strangers
 
 Kind = Literal["half-cycle", "average"]
 
@@ -112,4 +114,7 @@ class GalleryProvenance(Provenance, frozen=True, kw_only=True):
     subjects: int
     sequences: int
     false_alarm: float
-    tail: Tail | None
+    normalisation: Normalisation | None = None
+    strangers: Strangers | None = None
+    first_rule: bool = False  # a gallery that began in format 1 keeps that format's rule for the threshold
+    tail: Tail | None = None  # stands for `strangers` under that rule

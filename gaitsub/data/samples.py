@@ -1,7 +1,7 @@
 """Half cycles or average silhouettes, with the labels of their walks."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -32,11 +32,13 @@ class Samples(WalkRows):
     Attributes:
         packed: One row of bytes for each sample.
         turned: Which samples were mirrored on the evidence of the gait alone.
+        doubted: The `doubts` of samples that are not a whole file.
     """
 
     provenance: SamplesProvenance
     packed: Stack
     turned: np.ndarray
+    doubted: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, artifact: Artifact, name: str | None = None) -> Self:
@@ -96,6 +98,7 @@ class Samples(WalkRows):
             artifact=None,
             packed=take(self.packed, rows),
             turned=self.turned[rows],
+            doubted=self.doubts,
         )
 
     def in_memory(self) -> Self:
@@ -137,8 +140,10 @@ class Samples(WalkRows):
     @property
     def doubts(self) -> dict[str, str]:
         """The path of each walk that was used but may not show a whole walker, and why."""
-        doubts = read_doubts(self.artifact) if self.artifact else {}
-        return {str(self.walks.paths[number]): doubt for number, doubt in doubts.items()}
+        if self.artifact:
+            return {str(self.walks.paths[place]): why for place, why in read_doubts(self.artifact).items()}
+        paths = set(self.walks.paths.tolist()) if self.doubted else set()
+        return {path: why for path, why in self.doubted.items() if path in paths}
 
     def __repr__(self) -> str:
         return samples_summary(self.provenance)

@@ -1,4 +1,4 @@
-"""The score that a stranger's best match passes only at a stated false-alarm rate."""
+"""Scores from distances, and the threshold that galleries of format 1 keep."""
 
 from statistics import NormalDist
 
@@ -43,6 +43,11 @@ class Tail(msgspec.Struct, frozen=True):
         # A tail seen in few people is uncertain, and naming a stranger is the worse mistake.
         caution = 1 + 1 / people
         return self.centre + self.deviation * _deviate(for_each_person) * caution
+
+    def false_alarm(self, people: int, score: float) -> float:
+        """The rate whose threshold is this score."""
+        deviate = (score - self.centre) / (self.deviation * (1 + 1 / people))
+        return 100 * (1 - NormalDist().cdf(deviate) ** people)
 
 
 def fit_tail(scores: np.ndarray) -> Tail | None:

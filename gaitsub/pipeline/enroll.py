@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,11 @@ from gaitsub.data.provenance import GalleryProvenance
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError
-from gaitsub.methods import DEFAULT_METHOD
+from gaitsub.pipeline.built_in import built_in_model
 from gaitsub.pipeline.enrolment import Choice, chosen_samples
 from gaitsub.pipeline.gallery import Gallery, checked_false_alarm
 from gaitsub.pipeline.inputs import as_model
 from gaitsub.pipeline.preprocess import SourceLike
-from gaitsub.pipeline.train import train
 from gaitsub.runtime.threads import threads
 from gaitsub.store.artifact import check_artifact_output, open_artifact
 
@@ -30,14 +30,16 @@ def enroll(
     subject: str | None = None,
     pattern: str | None = None,
     protocol: PathName | None = None,
+    cohort: SourceLike | Samples | None = None,
     false_alarm: float | None = None,
     method: Any = None,
     jobs: int | None = None,
 ) -> Gallery:
     """A gallery of the people in `source`, which is a folder of person/walk/ or anything `preprocess` reads.
 
-    With no `model`, one is trained on these walks. With `output`, the people are added to that gallery's
-    file, which is made if there is none. `method` says where a model's method is, if it is not installed.
+    With no `model`, the built-in one is used. With `output`, the people are added to that gallery's file,
+    which is made if there is none. `cohort` is a source of other people, filmed alike, to take the place of
+    the model's own cohort. `method` says where a model's method is, if it is not installed.
     """
     if false_alarm is not None:
         checked_false_alarm(false_alarm)
@@ -48,13 +50,12 @@ def enroll(
         model = path
 
     with threads(jobs):
-        if model is None:
-            source = chosen_samples(source, Choice(subject, pattern, protocol), None)
-            gallery = Gallery(train(method or DEFAULT_METHOD, source)).enroll(source)
-        else:
-            gallery = _empty_gallery(as_model(model).using(method), path)
-            gallery.enroll(source, subject=subject, pattern=pattern, protocol=protocol)
+        gallery = _empty_gallery((as_model(model) if model else built_in_model()).using(method), path)
+        gallery.enroll(source, subject=subject, pattern=pattern, protocol=protocol)
+        strangers = None if cohort is None else chosen_samples(cohort, Choice(), gallery.model)
         if path is None:
+            if strangers is not None:
+                gallery.use_cohort(strangers)
             gallery.false_alarm = false_alarm or gallery.false_alarm
             return gallery
 
@@ -63,17 +64,25 @@ def enroll(
                 new = gallery
                 gallery = _read_whole(path, None)
                 _check_same_model(path, gallery.model.provenance.digest, new.model)
-                gallery.model = new.model
+                # The file's own cohort stays, because it has lost the people who were enrolled or removed.
+                gallery.model = replace(new.model, cohort=gallery.model.cohort)
                 gallery.add(new.enrolled, new.direction)
+            if strangers is not None:
+                gallery.use_cohort(strangers)
             gallery.false_alarm = false_alarm or gallery.false_alarm
             gallery.save(path)
     return gallery
 
 
 def edit_gallery(
-    path: Path, output: Path, remove: Sequence[str], false_alarm: float | None, method: Any = None
+    path: Path,
+    output: Path,
+    remove: Sequence[str],
+    false_alarm: float | None,
+    cohort: Path | None = None,
+    method: Any = None,
 ) -> Gallery:
-    """Write the gallery at `path` to `output`, without some people or with another false-alarm rate."""
+    """Write the gallery at `path` to `output`, without some people, or with another rate or cohort."""
     if false_alarm is not None:
         checked_false_alarm(false_alarm)
     check_artifact_output(output, "gallery")
@@ -81,6 +90,8 @@ def edit_gallery(
         pass
     with _locked(output):
         gallery = _read_whole(path, method)
+        if cohort:
+            gallery.use_cohort(cohort)
         if remove:
             gallery.remove(*remove)
         gallery.false_alarm = false_alarm or gallery.false_alarm

@@ -15,7 +15,6 @@ from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.evaluation.protocol import Protocol, load_protocol, protocol_of_sets, split_walks
-from gaitsub.evaluation.rules import RULES
 from gaitsub.pipeline.calibrate import MOST_PEOPLE
 from gaitsub.pipeline.config import Preprocessing
 from gaitsub.pipeline.inputs import as_samples, holds_artifact
@@ -26,13 +25,13 @@ from gaitsub.pipeline.preprocess import (
     source_name,
     write_samples,
 )
-from gaitsub.pipeline.project import project_in_memory
+from gaitsub.pipeline.templates import walk_templates
 from gaitsub.readers.discover import walks_of
 from gaitsub.readers.labels import loosely, normalised
 from gaitsub.readers.memory import loose_walks
 from gaitsub.readers.source import Source
 from gaitsub.store.atomic import temporary_folder
-from gaitsub.walks.spans import Spans, reduce_spans
+from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks, printable
 
 log = logging.getLogger(__name__)
@@ -137,20 +136,15 @@ def make_templates(model: Model, samples: Samples) -> Enrolled:
     if lost := set(samples.walks.subjects) - set(usable.walks.subjects):
         log.warning("not enrolled, for lack of a usable walk: %s", ", ".join(sorted(lost)))
 
-    features = project_in_memory(model, usable)
-    templates = features.array()
-    counts = features.walks.counts
-    rule = RULES[model.provenance.matcher.rule]
-    if rule.averages_probe:  # the rule needs only each walk's mean
-        templates = reduce_spans(templates, counts, rule.average)
-        counts = np.ones_like(counts)
+    templates, counts, sketches = walk_templates(model, usable)
     labels = {"path": usable.walks.paths, "subject": usable.walks.subjects}
     walks = Walks(labels, counts, usable.walks.digests)
 
     known = model.knows(walks)
     known &= np.isin(walks.subjects, np.unique(walks.subjects[known])[:MOST_PEOPLE])
     kept = usable.packed[usable.walks.spans(known).rows()]
-    return Enrolled(walks, templates, kept, np.where(known, spans.counts, 0), _owned_exclusions(samples))
+    kept_counts = np.where(known, spans.counts, 0)
+    return Enrolled(walks, templates, sketches, kept, kept_counts, _owned_exclusions(samples))
 
 
 def _owned_exclusions(samples: Samples) -> np.ndarray:

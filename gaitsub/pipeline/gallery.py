@@ -3,37 +3,37 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from gaitsub.data.answers import Answer, Answers, Candidate
+from gaitsub.data.answers import Answers
+from gaitsub.data.cohort import LEAST_COHORT
 from gaitsub.data.enrolled import Enrolled
-from gaitsub.data.features import Features
 from gaitsub.data.model import Model
 from gaitsub.data.provenance import Direction, GalleryProvenance
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError, concerning
-from gaitsub.evaluation.calibration import similarity
-from gaitsub.evaluation.matching import Index
-from gaitsub.evaluation.trials import TIE
+from gaitsub.evaluation.calibration import Tail
+from gaitsub.evaluation.strangers import Strangers
 from gaitsub.pipeline.calibrate import Calibration, calibrate
+from gaitsub.pipeline.cohorts import with_cohort, without_enrolled
 from gaitsub.pipeline.enrolment import Choice, check_distinct, chosen_samples, make_templates, wanted_by
+from gaitsub.pipeline.naming import Naming
 from gaitsub.pipeline.preprocess import SourceLike, sample_loose_walks
-from gaitsub.pipeline.project import project_in_memory
+from gaitsub.pipeline.scoring import scales_over_people
 from gaitsub.readers.labels import normalised
-from gaitsub.runtime.threads import thread_map, threads
+from gaitsub.runtime.threads import threads
 from gaitsub.store.artifact import Artifact
 from gaitsub.store.writer import writing
-from gaitsub.walks.spans import first_rows
+from gaitsub.walks.table import short_digest
 
 log = logging.getLogger(__name__)
 
 FALSE_ALARM = 1.0  # per cent
-BLOCK_TEMPLATES = 512
 
 
 def checked_false_alarm(rate: float) -> float:
@@ -46,7 +46,7 @@ class Gallery:
     """People who can be named, with the model that describes their walks.
 
     Attributes:
-        model: It never changes.
+        model: What it learnt never changes. Its cohort loses whoever is enrolled or removed.
         false_alarm: The per cent of strangers' walks that may be given a name.
         direction: The rule that turned the enrolled walks, and so must turn the probes.
         enrolled: The walks and their templates.
@@ -68,10 +68,14 @@ class Gallery:
         gallery = cls(model, provenance.false_alarm, str(artifact.path))
         gallery.direction = provenance.direction
         gallery.enrolled = Enrolled.read(artifact)
-        held_out = artifact.get("calibration/scores")
-        gallery._calibration = Calibration(provenance.tail, held_out, artifact.get("calibration/walks"))
-        # Format 1 left each person among their own rivals when scores were scaled over the people.
-        gallery._calibrated = artifact.version > 1 or not gallery._scales_over_people()
+        gallery._calibration = Calibration(
+            first_rule=provenance.first_rule,
+            strangers=provenance.strangers or provenance.tail,
+            normalisation=provenance.normalisation,
+            held_out=artifact.get("calibration/scores"),
+            behind=artifact.get("calibration/walks"),
+        )
+        gallery._calibrated = artifact.version > 1 or not scales_over_people(model)  # see the migration
         return gallery
 
     def save(self, path: PathName) -> None:
@@ -84,7 +88,10 @@ class Gallery:
             subjects=len(self.people),
             sequences=len(self.enrolled.walks),
             false_alarm=checked_false_alarm(self.false_alarm),
-            tail=calibration.tail,
+            first_rule=calibration.first_rule,
+            strangers=calibration.strangers if isinstance(calibration.strangers, Strangers) else None,
+            normalisation=calibration.normalisation,
+            tail=calibration.strangers if isinstance(calibration.strangers, Tail) else None,
             shape=learnt.shape,
             preprocessing=learnt.preprocessing,
             direction=self.direction,
@@ -141,22 +148,52 @@ class Gallery:
                 )
             check_distinct(self.enrolled.walks, new.walks)
         self.enrolled = self.enrolled.joined(new)
+        self.model = without_enrolled(self.model, new)
         self.direction = direction
         self._calibrated = False
 
+    def use_cohort(self, source: SourceLike | Samples, *, jobs: int | None = None) -> Self:
+        """Normalise the scores against the people of this source, in place of the cohort so far."""
+        if np.isnan(self.enrolled.sketches).any():
+            raise DataError(f"{self.name}: is too old to take a cohort; enrol its people in a new gallery")
+        with threads(jobs):
+            samples = chosen_samples(source, Choice(), self.model)
+            model = with_cohort(self.model, samples.facing(self.direction))
+            model = without_enrolled(model, self.enrolled)
+        people = model.cohort.people if model.cohort else 0
+        if people < LEAST_COHORT:
+            raise DataError(
+                f"{samples.name}: a cohort needs {LEAST_COHORT} people who are not enrolled, "
+                f"and this has {people}"
+            )
+        log.info("the cohort has %d people", people)
+        self.model = model
+        self._calibrated = False
+        return self
+
     def remove(self, *subjects: str) -> Self:
+        """Forget these people, whether they are enrolled or in the cohort."""
         names = [normalised(subject) for subject in subjects]
+        digests = np.array([short_digest(name.encode()) for name in names], np.uint64)
+        cohort = self.model.cohort
         present = {*self.people, *self.enrolled.excluded_subjects().tolist()}
+        if cohort:
+            present |= {
+                name for name, digest in zip(names, digests, strict=True) if digest in cohort.subjects
+            }
         if absent := set(names) - present:
             raise DataError(
                 f"{self.name}: nobody is enrolled as {', '.join(sorted(absent))}; --list gives the names"
             )
         walks = self.enrolled.walks
-        if self.model.knows(walks)[np.isin(walks.subjects, names)].any():
+        by_name = np.isin(digests, self.model.trained_subjects).any()
+        if by_name or self.model.knows(walks)[np.isin(walks.subjects, names)].any():
             log.warning(
                 "the model was trained on a removed person, and reflects them until it is trained again"
             )
         self.enrolled = self.enrolled.without(names)
+        if cohort:
+            self.model = replace(self.model, cohort=cohort.without(digests))
         self._calibrated = False
         return self
 
@@ -170,12 +207,21 @@ class Gallery:
         return self._calibration
 
     def identify(
-        self, walks: Iterable[Any], *, top: int = 5, false_alarm: float | None = None, jobs: int | None = None
+        self,
+        walks: Iterable[Any],
+        *,
+        top: int = 5,
+        false_alarm: float | None = None,
+        closed_set: bool = False,
+        jobs: int | None = None,
     ) -> Answers:
         """Rank the people for each walk, and name the first only above the calibrated threshold.
 
-        `walks` is a list of paths or arrays of frames, or `Samples`.
+        `walks` is a list of paths or arrays of frames, or `Samples`. With `closed_set`, every walker is taken
+        to be enrolled, and so gets the best name.
         """
+        if closed_set and false_alarm is not None:
+            raise UsageError("a closed set has no strangers, so a false-alarm rate cannot apply")
         rate = checked_false_alarm(self.false_alarm if false_alarm is None else false_alarm)
         if top < 1:
             raise UsageError(f"top must be at least 1, not {top}")
@@ -185,56 +231,6 @@ class Gallery:
             samples = (
                 walks if isinstance(walks, Samples) else sample_loose_walks(walks, wanted_by(self.model))
             )
-            subjects, scores = self._scores(project_in_memory(self.model, samples.facing(self.direction)))
-            tail = self.calibration.tail
-        threshold = tail.threshold(len(subjects), rate) if tail else None
-
-        faults = {each.path: each.reason for each in samples.exclusions}
-        rows = iter(scores)
-        answers = []
-        for path, count in zip(samples.walks.paths.tolist(), samples.walks.counts, strict=True):
-            if count:
-                answers.append(_answer(path, subjects, next(rows), threshold, top))
-            else:
-                answers.append(Answer(path, None, [], faults[path]))
-        return Answers(answers, tail is not None, rate, threshold)
-
-    def _scales_over_people(self) -> bool:
-        return self.model.provenance.matcher.fusion != "sum"
-
-    def _scores(self, probes: Features) -> tuple[np.ndarray, np.ndarray]:
-        """The people, and each usable probe's score for each, (probes, people).
-
-        The templates are read a few people at a time, so that a large gallery takes little memory.
-        """
-        walks = self.enrolled.walks
-        matcher = self.model.provenance.matcher
-        probe_rows = probes.array()
-        probe_counts = probes.walks.spans().usable().counts
-        subjects, first_walks = np.unique(walks.subjects, return_index=True)
-        starts = first_rows(walks.counts)
-
-        def distances(edges: tuple[int, int]) -> np.ndarray:
-            some = slice(*edges)
-            first = starts[some][0]
-            templates = self.enrolled.templates[first : first + walks.counts[some].sum()]
-            index = Index(matcher, templates, walks.counts[some], walks.subjects[some], probes.weights)
-            return index.distances(probe_rows, probe_counts)
-
-        block = (
-            np.zeros_like(first_walks)
-            if self._scales_over_people()
-            else starts[first_walks] // BLOCK_TEMPLATES
-        )
-        block_firsts = first_walks[np.diff(block, prepend=-1) > 0]
-        parts = thread_map(distances, pairwise([*block_firsts, len(walks)]))
-        return subjects, similarity(np.hstack(list(parts)), matcher)
-
-
-def _answer(path: str, subjects: np.ndarray, scores: np.ndarray, threshold: float | None, top: int) -> Answer:
-    order = np.argsort(-scores, kind="stable")[:top]
-    candidates = [Candidate(str(subjects[place]), float(scores[place])) for place in order]
-    best = candidates[0]
-    tied = np.count_nonzero(scores >= best.score - TIE * abs(best.score)) > 1
-    named = threshold is not None and best.score > threshold and not tied
-    return Answer(path, best.subject if named else None, candidates, None)
+            naming = Naming(self.model, self.enrolled, self.calibration, rate, closed_set, top)
+            answers = naming.answers(samples, self.direction)
+        return Answers(answers, self.calibration.strangers is not None, rate, naming.threshold, closed_set)

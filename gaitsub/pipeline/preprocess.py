@@ -160,14 +160,17 @@ def sample_loose_walks(given: Iterable[Any], wanted: Preprocessing) -> Samples:
         digests=np.array([walk.digest for walk in sampled], np.uint64),
     )
     lost = []
+    doubts = {}
     for path, walk in zip(walks.paths.tolist(), sampled, strict=True):
         if walk.fault:
             lost.append((path, walk.fault, "walk"))
         elif walk.doubt:
             log.warning("%s: doubtful: %s", path, walk.doubt)
+            doubts[path] = walk.doubt
     samples = Samples.of(origin_of(name, source, plan), walks, np.concatenate([walk.rows for walk in usable]))
     turned = np.concatenate([walk.turned for walk in usable])
-    return replace(samples, name=name, turned=turned, excluded=np.array(lost, str).reshape(-1, 3))
+    excluded = np.array(lost, str).reshape(-1, 3)
+    return replace(samples, name=name, turned=turned, excluded=excluded, doubted=doubts)
 
 
 def origin_of(name: str, source: Source, plan: Plan) -> SamplesProvenance:

@@ -15,6 +15,7 @@ from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.evaluation.protocol import Protocol, split_walks
 from gaitsub.methods.chain import Chain
+from gaitsub.pipeline.cohorts import with_training_cohort
 from gaitsub.pipeline.config import ConfigLike, apply_seed, configure
 from gaitsub.pipeline.inputs import as_samples
 from gaitsub.runtime.threads import threads
@@ -59,9 +60,10 @@ def train(
 
 
 def timed_fit(method: Chain, samples: Samples, protocol: Protocol | None) -> tuple[Model, float]:
-    """The model, and the seconds that loading and fitting took."""
+    """The model with its cohort, and the seconds that loading and fitting took."""
     started = time.perf_counter()
-    model = fit(method, samples, protocol)
+    spans = training_spans(samples, protocol)
+    model = fit(method, samples, protocol, spans)
     seconds = time.perf_counter() - started
     training = model.provenance.training
     log.info(
@@ -71,7 +73,7 @@ def timed_fit(method: Chain, samples: Samples, protocol: Protocol | None) -> tup
         training.subjects,
         seconds,
     )
-    return model, seconds
+    return with_training_cohort(model, samples, spans), seconds
 
 
 def training_spans(samples: Samples, protocol: Protocol | None) -> Spans:

@@ -22,6 +22,9 @@ def _from_1(kind: str, about: About) -> About:
         added["parameters"] = about["parameters"] | BAND_KDA_IN_1
     if kind == "gallery":
         added["model"] = _from_1("model", about["model"])
+        # It left each person among their own rivals when scores were scaled over the people, so such a
+        # threshold is wrong, and is made again.
+        added["first_rule"] = about["model"]["matcher"].get("fusion", "sum") == "sum"
     return about | added
 
 

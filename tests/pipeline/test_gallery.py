@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -46,14 +47,41 @@ def test_known_people_are_named_in_the_order_given_and_strangers_are_not(gallery
     assert "unknown" in gaitsub("identify", gallery, *paths[-3:]).stdout
 
 
-def test_too_few_people_name_no_one(home):
-    gaitsub("enroll", home / "model.h5", home / "people" / NAMES[0], "--subject", "ann", "-o", "few.h5")
+def test_a_few_people_who_trained_the_model_alone_get_names_only_as_a_closed_set(home):
+    few = library.load(home / "samples.h5").select(subject=NAMES[:3])
+    library.train("pca", few).save("model.h5")
+    log = gaitsub("enroll", "model.h5", home / "people" / NAMES[0], "--subject", "ann", "-o", "few.h5").stderr
+    assert "built-in model, or give --cohort" in log
     path = home / "people" / NAMES[0] / "walk-0"
     (answer,) = as_json("identify", "few.h5", path)["walks"]
     assert answer["subject"] is None and answer["candidates"][0]["subject"] == "ann"
     assert "calibrate" in gaitsub("identify", "few.h5", path).stderr
+    assert as_json("identify", "few.h5", path, "--closed-set")["walks"][0]["subject"] == "ann"
     gaitsub("enroll", "few.h5", "--remove", "ann")
     assert "nobody is enrolled" in refused("identify", "few.h5", path)
+
+
+def test_a_closed_set_names_even_a_stranger_and_takes_no_rate(gallery):
+    path = write_walk("new", walk(101))
+    (answer,) = as_json("identify", gallery, path, "--closed-set")["walks"]
+    assert answer["subject"] == answer["candidates"][0]["subject"]
+    assert as_json("identify", gallery, path)["walks"][0]["subject"] is None
+    assert "no strangers" in refused(
+        "identify", gallery, path, "--closed-set", "--false-alarm", "5", status=2
+    )
+
+
+def test_unknown_says_how_near_it_came_and_at_what_rate_it_would_be_named(gallery):
+    path = write_walk("new", walk(102))
+    found = as_json("identify", gallery, path, "--false-alarm", "0.01")
+    (answer,) = found["walks"]
+    assert answer["margin"] == pytest.approx(answer["candidates"][0]["score"] - found["threshold"])
+    assert (
+        f"{-answer['margin']:.3f} short" in gaitsub("identify", gallery, path, "--false-alarm", "0.01").stdout
+    )
+    for factor, named in ((0.999, False), (1.001, True)):
+        again = library.load(gallery).identify([path], false_alarm=factor * answer["false_alarm"])
+        assert (again[0].subject is not None) == named
 
 
 def test_an_unusable_walk_keeps_its_place(gallery, home):
@@ -157,10 +185,11 @@ def test_a_name_is_the_same_in_every_unicode_form(gallery):
     assert list(as_json("enroll", gallery, "--remove", "Zoë")["people"]) == NAMES
 
 
-def test_too_few_walks_are_not_called_too_few_people(home, caplog):
+def test_too_few_walks_are_not_called_too_few_people(home):
+    library.train("pca", library.load(home / "samples.h5").select(subject=NAMES[:3])).save("model.h5")
     for number in range(51, 61):
         write_walk(f"ten/{number}/walk", walk(number))
-    log = gaitsub("enroll", home / "model.h5", "ten", "-o", "ten.h5").stderr
+    log = gaitsub("enroll", "model.h5", "ten", "-o", "ten.h5").stderr
     assert "these 10 walks give 90; enrol more walks" in log
 
 
@@ -194,8 +223,12 @@ def crowd():
 @pytest.mark.parametrize("name", library.METHODS)
 def test_the_promise_holds_for_every_method_with_people_that_it_never_saw(name, crowd):
     training, enrolled, strangers = crowd
-    gallery = library.enroll(enrolled, library.train(name, training))
-    for promise, allowed in ((1, 3), (10, 13)):  # of 60: more would happen by chance under 1 time in 100
-        answers = gallery.identify(strangers, false_alarm=promise)
-        assert answers.calibrated
-        assert np.sum([answer.subject is not None for answer in answers]) <= allowed
+    model = library.train(name, training)
+    galleries = [library.enroll(enrolled, replace(model, cohort=None)), library.enroll(enrolled, model)]
+    for team in (["p211"], ["p212", "p213", "p214"]):
+        galleries.append(library.enroll(enrolled.select(subject=team), model))
+    for gallery in galleries:
+        for promise, allowed in ((1, 3), (10, 13)):  # of 60: more would happen by chance under 1 time in 100
+            answers = gallery.identify(strangers, false_alarm=promise)
+            assert answers.calibrated
+            assert np.sum([answer.subject is not None for answer in answers]) <= allowed

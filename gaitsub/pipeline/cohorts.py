@@ -1,0 +1,130 @@
+"""Make the cohort that a model carries, of a bounded number of walks."""
+
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from gaitsub.algebra.stacks import floating
+from gaitsub.data.cohort import LEAST_COHORT, Cohort
+from gaitsub.data.enrolled import Enrolled
+from gaitsub.data.model import Model
+from gaitsub.data.samples import Samples
+from gaitsub.errors import DataError
+from gaitsub.evaluation.calibration import similarity
+from gaitsub.evaluation.matching import Index
+from gaitsub.evaluation.normalisation import Normalisation
+from gaitsub.evaluation.rules import RULES
+from gaitsub.pipeline.templates import walk_templates
+from gaitsub.walks.spans import Spans, first_rows
+from gaitsub.walks.table import Walks
+
+MOST_PEOPLE = 100
+MOST_WALKS = 800
+MOST_VALUES = 1 << 22  # of all the templates together
+SAMPLES_EACH = 3  # of a walk
+
+# So that training takes hardly longer, its cohort has this share of the walks, or else two for each person.
+TRAINING_SHARE = 0.08
+LEAST_WALKS_EACH = 2
+
+SAME_PERSON = 7.0  # standard deviations above the rest of the cohort
+WALKS_AT_ONCE = 256
+
+HALF_PRECISION_ERROR = 1e-3  # relative to the largest value
+
+
+def with_cohort(model: Model, samples: Samples, most_walks: int = MOST_WALKS) -> Model:
+    """The same model, carrying these people as its cohort."""
+    spans = _chosen_spans(model, samples.walks, samples.walks.spans().usable(), most_walks)
+    people = len(set(samples.walks.subjects[spans.walks]))
+    if people < LEAST_COHORT:
+        raise DataError(
+            f"{samples.name}: a cohort needs usable walks of {LEAST_COHORT} people, and this gives {people}"
+        )
+    return replace(model, cohort=_make_cohort(model, samples, spans))
+
+
+def with_training_cohort(model: Model, samples: Samples, training: Spans) -> Model:
+    """The same model, carrying the people who trained it, unless they are too few."""
+    people = min(model.provenance.training.subjects, MOST_PEOPLE)
+    walks = max(round(TRAINING_SHARE * len(training.walks)), LEAST_WALKS_EACH * people)
+    spans = _chosen_spans(model, samples.walks, training, min(walks, MOST_WALKS))
+    if len(set(samples.walks.subjects[spans.walks])) < LEAST_COHORT:
+        return model
+    return replace(model, cohort=_make_cohort(model, samples, spans))
+
+
+def without_enrolled(model: Model, enrolled: Enrolled) -> Model:
+    """The same model, with none of these people in its cohort.
+
+    They are known by name, by a walk, or, under another name, by standing far nearer than anyone else.
+    """
+    cohort = model.cohort
+    if cohort is None or not len(enrolled.walks):
+        return model
+    same_walk = np.isin(cohort.digests, enrolled.walks.digests)
+    cohort = cohort.without(np.concatenate([enrolled.walks.subject_digests(), cohort.subjects[same_walk]]))
+    if not cohort.synthetic and cohort.people >= LEAST_COHORT:
+        cohort = cohort.without(_doubles(model, cohort, enrolled))
+    return replace(model, cohort=cohort if cohort.people else None)
+
+
+def _doubles(model: Model, cohort: Cohort, enrolled: Enrolled) -> np.ndarray:
+    """The members who can only be one of the enrolled people."""
+    matcher = model.provenance.matcher
+    weights = model.method.match_weights()
+    index = Index(matcher, floating(cohort.templates), cohort.counts, cohort.subjects, weights)
+    doubles = []
+    for first in range(0, len(enrolled.walks), WALKS_AT_ONCE):
+        some = enrolled.walks.spans(slice(first, first + WALKS_AT_ONCE))
+        scores = similarity(index.distances(enrolled.templates[some.rows()], some.counts), matcher)
+        ordered = np.sort(scores, axis=1)
+        lead = Normalisation(scaled=True).against_cohort(ordered[:, -1:], ordered[:, :-1])[:, 0]
+        doubles.append(scores.argmax(axis=1)[lead > SAME_PERSON])
+    return index.subjects[np.concatenate(doubles)]
+
+
+def _chosen_spans(model: Model, walks: Walks, spans: Spans, most_walks: int) -> Spans:
+    """Walks drawn at random, from each person in turn."""
+    random = np.random.default_rng(0)
+    _, people = np.unique(walks.subjects[spans.walks], return_inverse=True)
+    people = random.permutation(len(np.unique(people)))[people]
+    by_person = np.lexsort([random.random(len(people)), people])
+    walks_each = np.bincount(people)
+    turns = np.arange(len(people)) - first_rows(walks_each).repeat(walks_each)
+    in_turn = by_person[np.argsort(turns, kind="stable")]
+    chosen = spans.where(in_turn[people[in_turn] < MOST_PEOPLE][:most_walks])
+
+    if model.method.takes != "sequences":  # the middle of a walk is its best part
+        counts = np.minimum(chosen.counts, SAMPLES_EACH)
+        chosen = Spans(chosen.walks, chosen.starts + (chosen.counts - counts) // 2, counts)
+    rows = (
+        np.ones_like(chosen.counts) if RULES[model.provenance.matcher.rule].averages_probe else chosen.counts
+    )
+    chosen = chosen.where(np.cumsum(rows) * prod(model.provenance.features) <= MOST_VALUES)
+    return chosen.where(np.argsort(chosen.starts))
+
+
+def _make_cohort(model: Model, samples: Samples, spans: Spans) -> Cohort:
+    with samples.opened():
+        chosen = samples.pick(spans).in_memory()
+    templates, counts, sketches = walk_templates(model, chosen)
+    subjects = chosen.walks.subject_digests()
+    cohort = Cohort(
+        templates=_compact(templates),
+        counts=counts,
+        subjects=subjects,
+        digests=chosen.walks.digests,
+        sketches=sketches,
+        synthetic=samples.provenance.synthetic,
+    )
+    return cohort.pick(np.argsort(subjects, kind="stable"))
+
+
+def _compact(templates: np.ndarray) -> np.ndarray:
+    """In half precision, if their range allows."""
+    with np.errstate(over="ignore"):
+        halved = templates.astype(np.float16)
+    error = np.abs(halved - templates).max()
+    return halved if error <= HALF_PRECISION_ERROR * np.abs(templates).max() else templates
