@@ -23,13 +23,13 @@ from gaitsub.data.model import Model
 from gaitsub.data.samples import Samples
 from gaitsub.evaluation.priors import Priors
 from gaitsub.evaluation.strangers import Strangers
-from gaitsub.pipeline.built_in import built_in_model
-from gaitsub.pipeline.calibrate import first_normalisation, foreignness, matching_cohort
+from gaitsub.pipeline.calibrate import first_normalisation, foreignness, matching_cohort, model_kind
 from gaitsub.pipeline.enrolment import make_templates
 from gaitsub.pipeline.inputs import as_model, as_samples
 from gaitsub.pipeline.scoring import outline_gaps, score_walks
 from gaitsub.walks.packing import pack
 
+VIEWS = (72, 90, 108)
 OTHER_METHODS = ("pca", "lda", "rumlda", "sbda", "dater")
 TAIL = 0.995  # the deviation is the one that puts this quantile where it was seen
 BLOCK = 4  # pixels: the side of a hole
@@ -77,7 +77,7 @@ def settings(samples: Samples, subjects: str) -> Iterator[tuple[Samples, Samples
         return walks.select(condition=["nm-01", "nm-02"]), walks.select(condition=["nm-05", "nm-06"])
 
     plain = samples.select(subject=subjects, condition=["nm-01", "nm-02", "nm-05", "nm-06"])
-    for view in (72, 90, 108):
+    for view in VIEWS:
         yield halves(plain.select(view=view))
     side = plain.select(view=90)
     masks = side.array()
@@ -105,19 +105,26 @@ def measure(model: Model, gallery: Samples, probes: Samples) -> tuple[float, flo
 
 
 def priors(model: Model, samples: Samples, subjects: str) -> Priors:
-    """The two ends of a line through the settings, each with the scatter of the settings near it."""
+    """The mean and the scatter of the settings, each counted by how familiar, or how foreign, it looks.
+
+    A real cohort is often filmed just as the enrolled are, and its familiar prior is for that case.
+    A synthetic one never is.
+    """
     rows = np.array([measure(model, *each) for each in settings(samples, subjects)])
-    nearness = np.column_stack([1 - rows[:, 0], rows[:, 0]])
-    ends, *_ = np.linalg.lstsq(nearness, rows[:, 1:])
-    residuals = rows[:, 1:] - nearness @ ends
-    found = []
-    for (centre, log_deviation), weights in zip(ends, nearness.T, strict=True):
-        covariance = (residuals.T * weights) @ residuals / weights.sum()
+    foreign = rows[:, 0].copy()
+    familiar = 1 - foreign
+    if model_kind(model) != "synthetic":
+        familiar[len(VIEWS) :] = 0
+        foreign[: len(VIEWS)] = 0
+
+    def summary(weights: np.ndarray) -> Strangers:
+        centre, log_deviation = np.average(rows[:, 1:], axis=0, weights=weights)
+        covariance = np.cov(rows[:, 1:].T, aweights=weights)
         centre_error, deviation_error = np.sqrt(covariance.diagonal())
         correlation = covariance[0, 1] / (centre_error * deviation_error)
-        values = (centre, centre_error, np.exp(log_deviation), deviation_error, correlation)
-        found.append(Strangers(*values))
-    return Priors(*found)
+        return Strangers(centre, centre_error, np.exp(log_deviation), deviation_error, correlation)
+
+    return Priors(summary(familiar), summary(foreign))
 
 
 def envelope(several: Sequence[Strangers]) -> Strangers:
@@ -140,6 +147,7 @@ def main() -> None:
     parser.add_argument("samples", type=Path)
     parser.add_argument("kinds", nargs="*", default=["synthetic", "default", "other"])
     parser.add_argument("--model", type=Path, help="the default method, already trained on subjects 001-050")
+    parser.add_argument("--synthetic", default="built-in", help="a model with a synthetic cohort")
     options = parser.parse_args()
     samples = as_samples(options.samples)
     training = samples.select(subject="001..050")
@@ -147,7 +155,7 @@ def main() -> None:
 
     for kind in options.kinds:
         if kind == "synthetic":
-            models = [built_in_model()]
+            models = [as_model(options.synthetic)]
         elif kind == "default":
             models = [as_model(options.model) if options.model else gaitsub.train("band-kda", training)]
         else:

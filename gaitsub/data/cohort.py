@@ -7,10 +7,11 @@ import numpy as np
 
 from gaitsub.store.artifact import Artifact
 from gaitsub.store.writer import Writer
-from gaitsub.walks.sketch import sketch_distances
+from gaitsub.walks.sketch import GRAIN, SHAPE, sketch_distances
 from gaitsub.walks.spans import Spans
 
 LEAST_COHORT = 8  # people: fewer give no usable deviation
+GRAIN_RIDGE = 1e-3  # densities that differ by a few per cent are alike, however uniform the cohort
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class Cohort:
 
     def like(self, sketches: np.ndarray, walks_each: int) -> Self:
         """Each person's walks that were filmed most like these."""
-        distances = sketch_distances(sketches, self.sketches)
+        distances = sketch_distances(sketches[:, SHAPE], self.sketches[:, SHAPE])
         chosen = []
         for subject in np.unique(self.subjects):
             own = np.flatnonzero(self.subjects == subject)
@@ -74,10 +75,26 @@ class Cohort:
             chosen.append(own[best_first[:walks_each]])
         return self.pick(np.sort(np.concatenate(chosen)))
 
-    def novelty(self, sketches: np.ndarray) -> float:
-        """How far these walks lie from the cohort's. Its own, each without its person, have a median of 1."""
-        between = sketch_distances(self.sketches, self.sketches)
+    def shape_novelty(self, sketches: np.ndarray) -> float:
+        """How far these walks lie from the cohort's nearest. Its own, each without its person, give 1."""
+        ours = self.sketches[:, SHAPE]
+        between = sketch_distances(ours, ours)
         between[self.subjects[:, None] == self.subjects] = np.inf
-        usual = np.median(between.min(axis=1))
-        nearest = sketch_distances(sketches, self.sketches).min(axis=1)
-        return float(np.median(nearest) / max(usual, np.finfo(np.float32).tiny))
+        nearest = sketch_distances(sketches[:, SHAPE], ours).min(axis=1)
+        return _ratio_of_medians(nearest, between.min(axis=1))
+
+    def grain_novelty(self, sketches: np.ndarray) -> float:
+        """The Mahalanobis distance of these walks' grain from the cohort's. Its own walks give 1."""
+        ours = self.sketches[:, GRAIN].astype(float)
+        middle = np.median(ours, axis=0)
+        variances, axes = np.linalg.eigh(np.cov(ours.T))
+        whitening = axes / np.sqrt(variances + GRAIN_RIDGE)
+
+        def distances(grains: np.ndarray) -> np.ndarray:
+            return np.linalg.norm((grains - middle) @ whitening, axis=1)
+
+        return _ratio_of_medians(distances(sketches[:, GRAIN]), distances(ours))
+
+
+def _ratio_of_medians(theirs: np.ndarray, ours: np.ndarray) -> float:
+    return float(np.median(theirs) / max(np.median(ours), np.finfo(np.float32).tiny))

@@ -15,7 +15,8 @@ ModelKind = Literal["default", "synthetic", "other"]
 ENOUGH_TRAINING = 30  # people
 
 # Walks count as filmed like the cohort's up to the first novelty, and as wholly foreign from the second.
-NOVELTIES = (1.1, 1.6)
+SHAPE_NOVELTIES = (1.15, 1.6)
+GRAIN_NOVELTIES = (1.4, 2.4)
 
 
 class Priors(NamedTuple):
@@ -30,12 +31,12 @@ class Priors(NamedTuple):
 
 MEASURED: dict[ModelKind, Priors] = {
     "synthetic": Priors(
-        familiar=Strangers(0.419, 0.043, 0.078, 0.107, -0.686),
-        foreign=Strangers(0.469, 0.059, 0.09, 0.097, -0.809),
+        familiar=Strangers(0.391, 0.075, 0.095, 0.126, -0.798),
+        foreign=Strangers(0.424, 0.09, 0.093, 0.144, -0.723),
     ),
     "default": Priors(
-        familiar=Strangers(1.507, 1.626, 1.436, 0.09, 0.895),
-        foreign=Strangers(3.68, 1.299, 1.337, 0.096, 0.589),
+        familiar=Strangers(0.168, 0.055, 1.257, 0.038, 0.39),
+        foreign=Strangers(3.223, 1.932, 1.343, 0.224, -0.382),
     ),
     "other": Priors(
         familiar=Strangers(1.336, 1.109, 1.471, 0.251, 0.364),
@@ -49,7 +50,9 @@ def prior_for(kind: ModelKind, foreignness: float, cohort_people: int) -> Strang
     familiar, foreign = map(msgspec.structs.astuple, MEASURED[kind])
     between = [np.interp(foreignness, (0, 1), ends) for ends in zip(familiar, foreign, strict=True)]
     centre, centre_error, deviation, deviation_error, correlation = map(float, between)
+    covariance = correlation * centre_error * deviation_error
     # A small cohort gives each probe's mean and deviation only roughly.
     centre_error = float(np.hypot(centre_error, deviation / np.sqrt(cohort_people)))
     deviation_error = float(np.hypot(deviation_error, (2 * cohort_people) ** -0.5))
+    correlation = covariance / (centre_error * deviation_error)
     return Strangers(centre, centre_error, deviation, deviation_error, correlation)

@@ -14,7 +14,7 @@ PAIRS_EXPONENT = 0.7
 # Of many scores only the upper half is fitted, or this many of the highest. The others are only counted.
 LEAST_CENSORED = 40
 MOST_FITTED = 2000
-PRIOR_FREEDOM = 4  # the prior is Student's t, so that a gallery unlike all measured ones can overrule it
+PRIOR_FREEDOM = 2  # the prior is Student's t, so that a gallery unlike all measured ones can overrule it
 MEASURED_SPAN = 2  # standard errors: the prior's correlation is not extended to centres beyond this
 
 ZOOMS = 10

@@ -21,7 +21,7 @@ from gaitsub.data.samples import Samples
 from gaitsub.evaluation.calibration import LEAST_PEOPLE, LEAST_SCORES, Tail, fit_tail, similarity
 from gaitsub.evaluation.matching import Index
 from gaitsub.evaluation.normalisation import Normalisation
-from gaitsub.evaluation.priors import ENOUGH_TRAINING, NOVELTIES, ModelKind, prior_for
+from gaitsub.evaluation.priors import ENOUGH_TRAINING, GRAIN_NOVELTIES, SHAPE_NOVELTIES, ModelKind, prior_for
 from gaitsub.evaluation.strangers import Strangers
 from gaitsub.methods import DEFAULT_METHOD
 from gaitsub.pipeline.project import project_in_memory
@@ -87,8 +87,12 @@ def model_kind(model: Model) -> ModelKind:
 
 def foreignness(model: Model, enrolled: Enrolled) -> float:
     """From 0, for walks that were filmed and segmented like the cohort's, to 1."""
-    novelty = model.cohort.novelty(_some_sketches(enrolled)) if model.cohort else np.inf
-    return float(np.interp(novelty, NOVELTIES, (0, 1)))
+    if model.cohort is None:
+        return 1.0
+    sketches = _some_sketches(enrolled)
+    by_shape = np.interp(model.cohort.shape_novelty(sketches), SHAPE_NOVELTIES, (0, 1))
+    by_grain = np.interp(model.cohort.grain_novelty(sketches), GRAIN_NOVELTIES, (0, 1))
+    return float(max(by_shape, by_grain))
 
 
 def first_normalisation(model: Model, foreign: float) -> Normalisation:

@@ -13,28 +13,46 @@ ROWS = 16
 COLUMNS = 11
 EDGE_ROWS = 32
 EDGE_WEIGHT = 10  # makes ragged masks about as far from smooth ones as one view is from the next
-SKETCH_SIZE = ROWS * COLUMNS + 2 * EDGE_ROWS
+GRAINS = 5
+LEAST_GRAIN = 2e-4  # added to each density, since the rarest are often zero
+FRAME_STEP = 4  # edges are counted in these frames only
 
-# Parts of a sketch.
-OUTLINE = slice(ROWS * COLUMNS)
+# The parts of a sketch.
+OUTLINE = slice(ROWS * COLUMNS)  # a small average silhouette
 TRUNK = slice(2 * COLUMNS, 10 * COLUMNS)
 LEGS = slice(11 * COLUMNS, ROWS * COLUMNS)
+SHAPE = slice(OUTLINE.stop + 2 * EDGE_ROWS)  # the outline, and the density of edges at each height
+GRAIN = slice(SHAPE.stop, SHAPE.stop + GRAINS)  # the logarithms of the densities of the finest patterns
+SKETCH_SIZE = GRAIN.stop
 
 
 def sketch_walks(samples: Stack, counts: np.ndarray) -> np.ndarray:
-    """(walks, SKETCH_SIZE): a small average silhouette, then the density of edges at each height."""
-    return reduce_spans(map_blocks(_sketch, samples), counts, np.mean)
+    """(walks, SKETCH_SIZE), from samples that lie end to end, `counts` to a walk."""
+    sketches = reduce_spans(map_blocks(_sketch, samples), counts, np.mean)
+    sketches[:, GRAIN] = np.log(sketches[:, GRAIN] + LEAST_GRAIN)
+    return sketches
 
 
 def _sketch(block: np.ndarray) -> np.ndarray:
     frames = block.reshape(*block.shape[:3], -1)  # an average is one frame
-    parts = [resize(frames.mean(axis=3, dtype=np.float32), (ROWS, COLUMNS))]
-    signed = frames.view(np.int8) if frames.dtype == np.uint8 else frames
-    for axis in (1, 2):
-        edges = np.abs(np.diff(signed, axis=axis))
-        by_height = edges.reshape(*edges.shape[:2], -1).mean(axis=2, dtype=np.float32)
-        parts.append(EDGE_WEIGHT * resize(by_height, (EDGE_ROWS,)))
-    return np.hstack([part.reshape(len(block), -1) for part in parts])
+    outline = resize(frames.mean(axis=3, dtype=np.float32), (ROWS, COLUMNS))
+
+    some = np.ascontiguousarray(frames[..., ::FRAME_STEP], np.int8 if frames.dtype == np.uint8 else None)
+    downwards = np.diff(some, axis=1)
+    across = np.diff(some, axis=2)
+    corners = np.diff(downwards, axis=2)
+    thin_rows = np.abs(np.diff(downwards, axis=1)) > 1
+    thin_columns = np.abs(np.diff(across, axis=2)) > 1
+    by_height = [_row_densities(each) for each in (downwards, across, corners, thin_rows, thin_columns)]
+
+    edges = [EDGE_WEIGHT * resize(densities, (EDGE_ROWS,)) for densities in by_height[:2]]
+    grain = [densities.mean(axis=1) for densities in by_height]
+    return np.column_stack([outline.reshape(len(block), -1), *edges, *grain])
+
+
+def _row_densities(pattern: np.ndarray) -> np.ndarray:
+    """(n, height), from (n, height, width, frames)."""
+    return np.abs(pattern).reshape(*pattern.shape[:2], -1).mean(axis=2, dtype=np.float32)
 
 
 def sketch_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
