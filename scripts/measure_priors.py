@@ -23,10 +23,9 @@ from gaitsub.data.model import Model
 from gaitsub.data.samples import Samples
 from gaitsub.evaluation.priors import Priors
 from gaitsub.evaluation.strangers import Strangers
-from gaitsub.pipeline.calibrate import first_normalisation, foreignness, matching_cohort, model_kind
 from gaitsub.pipeline.enrolment import make_templates
 from gaitsub.pipeline.inputs import as_model, as_samples
-from gaitsub.pipeline.scoring import outline_gaps, score_walks
+from gaitsub.pipeline.scoring import Scorer
 from gaitsub.walks.packing import pack
 
 VIEWS = (72, 90, 108)
@@ -93,11 +92,9 @@ def measure(model: Model, gallery: Samples, probes: Samples) -> tuple[float, flo
     scores = []
     for subject in np.unique(everyone.walks.subjects):
         enrolled = everyone.pick(np.flatnonzero(everyone.walks.subjects == subject))
-        weights.append(foreignness(model, enrolled))
-        normalisation = first_normalisation(model, weights[-1])
-        cohort = matching_cohort(model, enrolled)
-        _, own = score_walks(model, enrolled, cohort, normalisation, tried.templates[:], tried.walks.counts)
-        own += normalisation.allowances(outline_gaps(tried.sketches, enrolled))
+        scorer = Scorer(model, enrolled)
+        weights.append(scorer.foreignness())
+        _, own = scorer.scores(tried.templates[:], tried.walks.counts, tried.sketches)
         scores.append(own[tried.walks.subjects != subject])
     pooled = np.concatenate(scores)
     deviation = (np.quantile(pooled, TAIL) - pooled.mean()) / NormalDist().inv_cdf(TAIL)
@@ -113,7 +110,7 @@ def priors(model: Model, samples: Samples, subjects: str) -> Priors:
     rows = np.array([measure(model, *each) for each in settings(samples, subjects)])
     foreign = rows[:, 0].copy()
     familiar = 1 - foreign
-    if model_kind(model) != "synthetic":
+    if model.cohort and model.cohort.has_templates:
         familiar[len(VIEWS) :] = 0
         foreign[: len(VIEWS)] = 0
 

@@ -12,6 +12,7 @@ from gaitsub.pipeline.calibrate import calibrate
 from gaitsub.pipeline.cohorts import without_enrolled
 from gaitsub.pipeline.enrolment import make_templates
 from gaitsub.pipeline.naming import Naming
+from gaitsub.pipeline.scoring import Scorer
 
 TEAMS = 100
 
@@ -50,8 +51,8 @@ class Population:
         wrong: dict[str, list[np.ndarray]] = {name: [] for name in self.probes}
         for team in teams:
             enrolled = self.enrolled.pick(np.flatnonzero(np.isin(self.enrolled.walks.subjects, team)))
-            model = without_enrolled(self.model, enrolled)
-            naming = Naming(model, enrolled, calibrate(model, enrolled, None), false_alarm)
+            scorer = Scorer(without_enrolled(self.model, enrolled), enrolled)
+            naming = Naming(scorer, calibrate(scorer, None), false_alarm)
             for name, probes in self.probes.items():
                 _, scores = naming.scores(probes.templates[:], probes.walks.counts, probes.sketches)
                 named = scores.max(axis=1) > (np.inf if naming.threshold is None else naming.threshold)

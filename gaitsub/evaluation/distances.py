@@ -20,6 +20,8 @@ Measure = Callable[[np.ndarray], Any]  # an array, except from `patches`
 Distance = Callable[[np.ndarray, np.ndarray | None], Measure]
 
 SMALLEST_EIGENVALUE = 1e-12  # relative to the largest; below it an eigenvalue is rounding
+BEST_SHARE = 0.25
+PROBES_AT_ONCE = 32  # where every group's distances are held together
 PATCH_PLACES = 9  # a patch slides by up to one pixel each way
 
 
@@ -76,6 +78,23 @@ def angle(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
     joined_weights = None if weights is None else weights.reshape(1, -1)
     measure = cosine(gallery.reshape(len(gallery), 1, -1), joined_weights)
     return lambda probes: measure(probes.reshape(len(probes), 1, -1))
+
+
+def best_groups(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
+    """Minus the mean cosine of the quarter of the groups that match best, which a bag or a coat leaves."""
+    known = unit(_by_group(gallery)).swapaxes(1, 2)
+    kept = max(1, round(BEST_SHARE * len(known)))
+
+    def to_some(probes: np.ndarray) -> np.ndarray:
+        cosines = np.moveaxis(unit(_by_group(probes)) @ known, 0, -1).copy()
+        cosines.sort(axis=-1)
+        return -cosines[..., -kept:].mean(axis=-1).T
+
+    def measure(probes: np.ndarray) -> np.ndarray:
+        firsts = range(0, len(probes), PROBES_AT_ONCE)
+        return np.hstack([to_some(probes[first : first + PROBES_AT_ONCE]) for first in firsts])
+
+    return measure
 
 
 def angle_weights(eigenvalues: np.ndarray) -> np.ndarray:
@@ -150,6 +169,7 @@ DISTANCES: dict[str, Distance] = {
     "l2": l2,
     "cosine": cosine,
     "angle": angle,
+    "best-groups": best_groups,
     "tanimoto": tanimoto,
     "patches": patches,
 }

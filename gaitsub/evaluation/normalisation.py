@@ -9,57 +9,59 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from gaitsub.evaluation.strangers import Strangers
-
 # Walks that are filmed alike score above the cohort for that reason alone, by the `level`. A walk's own
 # level is taken to differ from the gallery's with a standard deviation of this share of it.
 LEVEL_SHARE = 0.5
 LEAST_DEVIATION = 1e-9
 
-# Strangers who score high have much the candidate's outline. Where the sketches differ by the second of
-# these gaps, their highest cosines are lower than at the first by the allowance.
-OUTLINE_GAPS = (0.05, 0.1)
-OUTLINE_ALLOWANCE = 0.14
+# The whole body's score is stretched, and raised by these lifts at the two turns, in degrees. Strangers'
+# highest scores are then those of their best-matching parts in one view.
+# All were chosen on CASIA-B's subjects 001-074.
+WHOLE_BODY_STRETCH = 1.5
+WHOLE_BODY_LIFTS = (0.12, 0.55)
+TURNS = (12, 38)
+HIGHEST_COSINE = 0.999
 
 
-class Normalisation(msgspec.Struct, frozen=True):
-    """How a gallery turns similarities into scores. The people keep their order.
+def against_cohort(similarities: np.ndarray, cohort: np.ndarray) -> np.ndarray:
+    """Similarities (probes, people), in standard deviations above each probe's own (probes, members)."""
+    mean = cohort.mean(axis=1, keepdims=True)
+    deviation = cohort.std(axis=1, keepdims=True, ddof=1)
+    return (similarities - mean) / np.maximum(deviation, LEAST_DEVIATION)
+
+
+def parts_or_whole(best_parts: np.ndarray, whole: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """The score where the cohort is synthetic. All three arrays are (probes, people).
+
+    Any two real people are more alike than a real and a synthetic one, so a probe's scores against such a
+    cohort say nothing of strangers. Instead, a bag or a coat is met by the cosine of the parts that match
+    best. A turn lowers all parts, and is met by raising the whole body's cosine. Both are on Fisher's scale.
+    """
+
+    def fisher(cosines: np.ndarray) -> np.ndarray:
+        return np.arctanh(np.clip(cosines, -HIGHEST_COSINE, HIGHEST_COSINE))
+
+    raised = WHOLE_BODY_STRETCH * fisher(whole) + np.interp(turns, TURNS, WHOLE_BODY_LIFTS)
+    return np.maximum(fisher(best_parts), raised)
+
+
+class Rivals(msgspec.Struct, frozen=True):
+    """The other enrolled people as a second cohort, which is filmed just as the candidate was.
 
     Attributes:
-        scaled: Whether scores are in the cohort's standard deviations. Those of synthetic people say
-            little about real ones, so against them a score is only a difference of cosines.
-        allowance: The most that a walk gains because its outline differs from its best candidate's.
-        level: The mean score of strangers who are filmed as the enrolled were.
+        level: The mean score of strangers who are filmed so too.
         drift: The standard deviation of that mean between walks, in those of the scores.
     """
 
-    scaled: bool
-    allowance: float = 0.0
-    level: float = 0.0
-    drift: float = 0.0
+    level: float
+    drift: float
 
     @classmethod
-    def for_synthetic(cls, foreignness: float) -> Self:
-        """Outlines tell a bag, a coat or a turn only in masks as clean as the cohort's."""
-        return cls(scaled=False, allowance=OUTLINE_ALLOWANCE * (1 - foreignness))
+    def at(cls, level: float, deviation: float) -> Self:
+        return cls(level, LEVEL_SHARE * abs(level) / deviation)
 
-    def at_level(self, level: float, strangers: Strangers) -> Self:
-        unallowed = 1 - self.allowance / OUTLINE_ALLOWANCE  # so that no drop is made up for twice
-        drift = unallowed * LEVEL_SHARE * abs(level) / strangers.deviation
-        return msgspec.structs.replace(self, level=level, drift=drift)
-
-    def against_cohort(self, similarities: np.ndarray, cohort: np.ndarray) -> np.ndarray:
-        """Similarities (probes, people), above each probe's mean with the cohort (probes, members)."""
-        above = similarities - cohort.mean(axis=1, keepdims=True)
-        if not self.scaled:
-            return above
-        return above / np.maximum(cohort.std(axis=1, keepdims=True, ddof=1), LEAST_DEVIATION)
-
-    def allowances(self, gaps: np.ndarray) -> np.ndarray:
-        return np.interp(gaps, OUTLINE_GAPS, (0, self.allowance))
-
-    def against_rivals(self, scores: np.ndarray) -> np.ndarray:
-        """Make up for how much less a probe scores against the other enrolled people than is usual."""
+    def corrected(self, scores: np.ndarray) -> np.ndarray:
+        """Make up for how much less than usual a probe scores against the others. The order stays."""
         rivals = scores.shape[1] - 1
         if not rivals:
             return scores

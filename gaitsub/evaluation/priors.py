@@ -31,8 +31,8 @@ class Priors(NamedTuple):
 
 MEASURED: dict[ModelKind, Priors] = {
     "synthetic": Priors(
-        familiar=Strangers(0.391, 0.075, 0.095, 0.126, -0.798),
-        foreign=Strangers(0.424, 0.09, 0.093, 0.144, -0.723),
+        familiar=Strangers(0.951, 0.119, 0.22, 0.078, 0.467),
+        foreign=Strangers(1.098, 0.164, 0.222, 0.112, 0.583),
     ),
     "default": Priors(
         familiar=Strangers(0.168, 0.055, 1.257, 0.038, 0.39),

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 # Pairs share their people, so n pairs tell as much as n to this power would if they did not.
-PAIRS_EXPONENT = 0.7
+PAIRS_EXPONENT = 0.75
 # Of many scores only the upper half is fitted, or this many of the highest. The others are only counted.
 LEAST_CENSORED = 40
 MOST_FITTED = 2000

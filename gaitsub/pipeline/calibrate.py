@@ -13,19 +13,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gaitsub.data.cohort import LEAST_COHORT, Cohort
 from gaitsub.data.enrolled import Enrolled
 from gaitsub.data.model import Model
 from gaitsub.data.provenance import SamplesProvenance
 from gaitsub.data.samples import Samples
 from gaitsub.evaluation.calibration import LEAST_PEOPLE, LEAST_SCORES, Tail, fit_tail, similarity
 from gaitsub.evaluation.matching import Index
-from gaitsub.evaluation.normalisation import Normalisation
-from gaitsub.evaluation.priors import ENOUGH_TRAINING, GRAIN_NOVELTIES, SHAPE_NOVELTIES, ModelKind, prior_for
+from gaitsub.evaluation.normalisation import Rivals
+from gaitsub.evaluation.priors import prior_for
 from gaitsub.evaluation.strangers import Strangers
-from gaitsub.methods import DEFAULT_METHOD
 from gaitsub.pipeline.project import project_in_memory
-from gaitsub.pipeline.scoring import outline_gaps, score_walks
+from gaitsub.pipeline.scoring import Scorer
 from gaitsub.pipeline.train import fit
 from gaitsub.runtime.progress import progress
 from gaitsub.walks.table import Walks
@@ -35,8 +33,6 @@ log = logging.getLogger(__name__)
 FOLDS = 3
 MOST_PEOPLE = 120  # of those that the model was trained on
 MOST_WALKS = 500  # of the others
-MOST_SKETCHES = 200
-COHORT_WALKS_EACH = (2, 4)  # as many as an enrolled person has, within these bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,70 +41,32 @@ class Calibration:
 
     Attributes:
         strangers: Their distribution, or None if too little is known.
-        normalisation: What makes the scores. With None they are the matcher's own.
+        rivals: How the other enrolled people correct a score, if they do.
         first_rule: Whether the gallery began in format 1, and keeps that format's threshold.
         held_out: The scores that took retraining, kept so that they are not made twice.
         behind: The digests of the walks that those came from.
     """
 
     strangers: Strangers | Tail | None
-    normalisation: Normalisation | None = None
+    rivals: Rivals | None = None
     first_rule: bool = False
     held_out: np.ndarray = field(default_factory=lambda: np.zeros(0))
     behind: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
 
 
-def calibrate(model: Model, enrolled: Enrolled, earlier: Calibration | None) -> Calibration:
-    cohort = matching_cohort(model, enrolled)
-    if cohort is None:
-        return _without_cohort(model, enrolled, earlier)
-    foreign = foreignness(model, enrolled)
-    prior = prior_for(model_kind(model), foreign, cohort.people)
-    normalisation = first_normalisation(model, foreign)
-    scores, pairs = _unseen_scores(model, enrolled, cohort, normalisation)
+def calibrate(scorer: Scorer, earlier: Calibration | None) -> Calibration:
+    if scorer.cohort is None:
+        return _without_cohort(scorer, earlier)
+    prior = prior_for(scorer.kind, scorer.foreignness(), scorer.cohort.people)
+    scores, pairs = _unseen_scores(scorer)
     strangers = prior.refined(scores, pairs)
-    return Calibration(strangers, normalisation.at_level(prior.level(scores, pairs), strangers))
+    if not scorer.cohort.has_templates:
+        return Calibration(strangers)
+    return Calibration(strangers, Rivals.at(prior.level(scores, pairs), strangers.deviation))
 
 
-def matching_cohort(model: Model, enrolled: Enrolled) -> Cohort | None:
-    """The walks of the model's cohort that were filmed most like the enrolled ones, if it is large enough."""
-    if model.cohort is None or model.cohort.people < LEAST_COHORT or not len(enrolled.walks):
-        return None
-    walks_each = round(len(enrolled.walks) / len(set(enrolled.walks.subjects)))
-    return model.cohort.like(_some_sketches(enrolled), int(np.clip(walks_each, *COHORT_WALKS_EACH)))
-
-
-def model_kind(model: Model) -> ModelKind:
-    learnt = model.provenance
-    if learnt.method != DEFAULT_METHOD or learnt.training.subjects < ENOUGH_TRAINING:
-        return "other"
-    return "synthetic" if model.cohort and model.cohort.synthetic else "default"
-
-
-def foreignness(model: Model, enrolled: Enrolled) -> float:
-    """From 0, for walks that were filmed and segmented like the cohort's, to 1."""
-    if model.cohort is None:
-        return 1.0
-    sketches = _some_sketches(enrolled)
-    by_shape = np.interp(model.cohort.shape_novelty(sketches), SHAPE_NOVELTIES, (0, 1))
-    by_grain = np.interp(model.cohort.grain_novelty(sketches), GRAIN_NOVELTIES, (0, 1))
-    return float(max(by_shape, by_grain))
-
-
-def first_normalisation(model: Model, foreign: float) -> Normalisation:
-    """All of it that does not depend on strangers' scores."""
-    return (
-        Normalisation.for_synthetic(foreign)
-        if model_kind(model) == "synthetic"
-        else Normalisation(scaled=True)
-    )
-
-
-def _some_sketches(enrolled: Enrolled) -> np.ndarray:
-    return enrolled.sketches[:: 1 + len(enrolled.walks) // MOST_SKETCHES]
-
-
-def _without_cohort(model: Model, enrolled: Enrolled, earlier: Calibration | None) -> Calibration:
+def _without_cohort(scorer: Scorer, earlier: Calibration | None) -> Calibration:
+    enrolled = scorer.enrolled
     first_rule = earlier is not None and earlier.first_rule
     people = len(set(enrolled.walks.subjects))
     if people < LEAST_PEOPLE:
@@ -123,8 +81,8 @@ def _without_cohort(model: Model, enrolled: Enrolled, earlier: Calibration | Non
     if earlier and np.array_equal(earlier.behind, behind):
         held_out = earlier.held_out
     else:
-        held_out = _held_out_scores(model, enrolled)
-    unseen, _ = _unseen_scores(model, enrolled, None, None)
+        held_out = _held_out_scores(scorer.model, enrolled)
+    unseen, _ = _unseen_scores(scorer)
     scores = np.concatenate([held_out, unseen])
 
     strangers: Strangers | Tail | None = fit_tail(scores)
@@ -145,24 +103,21 @@ def _warn(shortage: str) -> None:
     log.warning("cannot calibrate, so `identify` will name no one without --closed-set: %s", shortage)
 
 
-def _unseen_scores(
-    model: Model, enrolled: Enrolled, cohort: Cohort | None, normalisation: Normalisation | None
-) -> tuple[np.ndarray, int]:
+def _unseen_scores(scorer: Scorer) -> tuple[np.ndarray, int]:
     """Walks of people that the model never saw, each against a gallery that lacks its own person.
 
     Returns the scores, and the number of pairs of people behind them.
     """
+    enrolled = scorer.enrolled
     walks = enrolled.walks
     subjects, owners = np.unique(walks.subjects, return_inverse=True)
-    unseen = np.flatnonzero(~model.knows(walks))
+    unseen = np.flatnonzero(~scorer.model.knows(walks))
     if not len(unseen) or len(subjects) < 2:
         return np.zeros(0), 0
     probes = walks.spans(unseen[:: 1 + len(unseen) // MOST_WALKS])
     own = owners[probes.walks]
     features = enrolled.templates[probes.rows()]
-    _, scores = score_walks(model, enrolled, cohort, normalisation, features, probes.counts, own)
-    if normalisation and normalisation.allowance:
-        scores += normalisation.allowances(outline_gaps(enrolled.sketches[probes.walks], enrolled))
+    _, scores = scorer.scores(features, probes.counts, enrolled.sketches[probes.walks], own)
     probing = len(set(own))
     pairs = probing * (probing - 1) // 2 + probing * (len(subjects) - probing)
     return scores[np.arange(len(subjects)) != own[:, None]], pairs

@@ -13,8 +13,9 @@ from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError
 from gaitsub.evaluation.calibration import similarity
 from gaitsub.evaluation.matching import Index
-from gaitsub.evaluation.normalisation import Normalisation
+from gaitsub.evaluation.normalisation import against_cohort
 from gaitsub.evaluation.rules import RULES
+from gaitsub.methods import DEFAULT_METHOD
 from gaitsub.pipeline.templates import walk_templates
 from gaitsub.walks.spans import Spans, first_rows
 from gaitsub.walks.table import Walks
@@ -42,7 +43,17 @@ def with_cohort(model: Model, samples: Samples, most_walks: int = MOST_WALKS) ->
         raise DataError(
             f"{samples.name}: a cohort needs usable walks of {LEAST_COHORT} people, and this gives {people}"
         )
-    return replace(model, cohort=_make_cohort(model, samples, spans))
+    cohort = _make_cohort(model, samples, spans)
+    learnt = model.provenance
+    if (
+        cohort.synthetic
+        and learnt.synthetic
+        and learnt.method == DEFAULT_METHOD
+        and np.isfinite(cohort.views).all()
+    ):
+        # It serves only to tell how real walks were filmed (see `parts_or_whole`).
+        cohort = replace(cohort, templates=cohort.templates[:0], counts=np.zeros_like(cohort.counts))
+    return replace(model, cohort=cohort)
 
 
 def with_training_cohort(model: Model, samples: Samples, training: Spans) -> Model:
@@ -80,7 +91,7 @@ def _doubles(model: Model, cohort: Cohort, enrolled: Enrolled) -> np.ndarray:
         some = enrolled.walks.spans(slice(first, first + WALKS_AT_ONCE))
         scores = similarity(index.distances(enrolled.templates[some.rows()], some.counts), matcher)
         ordered = np.sort(scores, axis=1)
-        lead = Normalisation(scaled=True).against_cohort(ordered[:, -1:], ordered[:, :-1])[:, 0]
+        lead = against_cohort(ordered[:, -1:], ordered[:, :-1])[:, 0]
         doubles.append(scores.argmax(axis=1)[lead > SAME_PERSON])
     return index.subjects[np.concatenate(doubles)]
 
@@ -117,9 +128,17 @@ def _make_cohort(model: Model, samples: Samples, spans: Spans) -> Cohort:
         subjects=subjects,
         digests=chosen.walks.digests,
         sketches=sketches,
+        views=_views(chosen.walks),
         synthetic=samples.provenance.synthetic,
     )
     return cohort.pick(np.argsort(subjects, kind="stable"))
+
+
+def _views(walks: Walks) -> np.ndarray:
+    try:
+        return walks.labels["view"].astype(np.float32)
+    except (KeyError, ValueError):
+        return np.full(len(walks), np.nan, np.float32)
 
 
 def _compact(templates: np.ndarray) -> np.ndarray:

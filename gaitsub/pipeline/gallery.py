@@ -24,7 +24,7 @@ from gaitsub.pipeline.cohorts import with_cohort, without_enrolled
 from gaitsub.pipeline.enrolment import Choice, check_distinct, chosen_samples, make_templates, wanted_by
 from gaitsub.pipeline.naming import Naming
 from gaitsub.pipeline.preprocess import SourceLike, sample_loose_walks
-from gaitsub.pipeline.scoring import scales_over_people
+from gaitsub.pipeline.scoring import Scorer, scales_over_people
 from gaitsub.readers.labels import normalised
 from gaitsub.runtime.threads import threads
 from gaitsub.store.artifact import Artifact
@@ -71,7 +71,7 @@ class Gallery:
         gallery._calibration = Calibration(
             first_rule=provenance.first_rule,
             strangers=provenance.strangers or provenance.tail,
-            normalisation=provenance.normalisation,
+            rivals=provenance.rivals,
             held_out=artifact.get("calibration/scores"),
             behind=artifact.get("calibration/walks"),
         )
@@ -90,7 +90,7 @@ class Gallery:
             false_alarm=checked_false_alarm(self.false_alarm),
             first_rule=calibration.first_rule,
             strangers=calibration.strangers if isinstance(calibration.strangers, Strangers) else None,
-            normalisation=calibration.normalisation,
+            rivals=calibration.rivals,
             tail=calibration.strangers if isinstance(calibration.strangers, Tail) else None,
             shape=learnt.shape,
             preprocessing=learnt.preprocessing,
@@ -202,7 +202,7 @@ class Gallery:
         """Made when it is first needed after a change."""
         if self._calibration is None or not self._calibrated:
             with threads():
-                self._calibration = calibrate(self.model, self.enrolled, self._calibration)
+                self._calibration = calibrate(Scorer(self.model, self.enrolled), self._calibration)
             self._calibrated = True
         return self._calibration
 
@@ -231,6 +231,6 @@ class Gallery:
             samples = (
                 walks if isinstance(walks, Samples) else sample_loose_walks(walks, wanted_by(self.model))
             )
-            naming = Naming(self.model, self.enrolled, self.calibration, rate, closed_set, top)
+            naming = Naming(Scorer(self.model, self.enrolled), self.calibration, rate, closed_set, top)
             answers = naming.answers(samples, self.direction)
         return Answers(answers, self.calibration.strangers is not None, rate, naming.threshold, closed_set)

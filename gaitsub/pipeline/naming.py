@@ -7,16 +7,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from gaitsub.data.answers import Answer, Candidate
-from gaitsub.data.cohort import Cohort
-from gaitsub.data.enrolled import Enrolled
-from gaitsub.data.model import Model
 from gaitsub.data.provenance import Direction
 from gaitsub.data.samples import Samples
 from gaitsub.evaluation.trials import TIE
-from gaitsub.pipeline.calibrate import Calibration, matching_cohort
+from gaitsub.pipeline.calibrate import Calibration
 from gaitsub.pipeline.causes import TIED, likely_causes
 from gaitsub.pipeline.project import project_in_memory
-from gaitsub.pipeline.scoring import outline_gaps, score_walks
+from gaitsub.pipeline.scoring import Scorer
 from gaitsub.pipeline.templates import walk_sketches
 
 
@@ -24,8 +21,7 @@ from gaitsub.pipeline.templates import walk_sketches
 class Naming:
     """A gallery as it stands, with the options of one call of `identify`."""
 
-    model: Model
-    enrolled: Enrolled
+    scorer: Scorer
     calibration: Calibration
     false_alarm: float
     closed_set: bool = False
@@ -33,7 +29,7 @@ class Naming:
 
     @cached_property
     def subjects(self) -> np.ndarray:
-        return np.unique(self.enrolled.walks.subjects)
+        return np.unique(self.scorer.enrolled.walks.subjects)
 
     @cached_property
     def threshold(self) -> float | None:
@@ -42,50 +38,38 @@ class Naming:
             return None
         return strangers.threshold(len(self.subjects), self.false_alarm)
 
-    @cached_property
-    def cohort(self) -> Cohort | None:
-        return matching_cohort(self.model, self.enrolled)
-
     def scores(
         self, features: np.ndarray, counts: np.ndarray, sketches: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The matcher's similarities and the scores that the threshold judges, each (probes, people)."""
-        normalisation = self.calibration.normalisation
-        similarities, scores = score_walks(
-            self.model, self.enrolled, self.cohort, normalisation, features, counts
-        )
-        if normalisation is None:
-            return similarities, scores
-        scores = normalisation.against_rivals(scores)
-        if normalisation.allowance:
-            best = similarities.argmax(axis=1, keepdims=True)
-            gaps = np.take_along_axis(outline_gaps(sketches, self.enrolled), best, axis=1)
-            scores = scores + normalisation.allowances(gaps)
-        return similarities, scores
+        similarities, scores = self.scorer.scores(features, counts, sketches)
+        rivals = self.calibration.rivals
+        return similarities, rivals.corrected(scores) if rivals else scores
 
     def answers(self, samples: Samples, direction: Direction) -> list[Answer]:
         """One for each walk, in order. Each walk is judged alone."""
+        enrolled = self.scorer.enrolled
         paths = samples.walks.paths.tolist()
         faults = {each.path: each.reason for each in samples.exclusions}
         doubts = samples.doubts
         facing = samples.facing(direction)
-        probes = project_in_memory(self.model, facing)
+        probes = project_in_memory(self.scorer.model, facing)
         usable = probes.walks.spans().usable()
-        sketches = walk_sketches(self.model, facing)
+        sketches = walk_sketches(self.scorer.model, facing)
         similarities, scores = self.scores(probes.array(), usable.counts, sketches)
 
         answers = [Answer(path, None, [], faults.get(path)) for path in paths]
         for row, number in enumerate(usable.walks.tolist()):
             answer = self._answer(paths[number], similarities[row], scores[row])
             if answer.subject is None and self.threshold is not None:
-                theirs = self.enrolled.sketches[self.enrolled.walks.subjects == answer.candidates[0].subject]
+                theirs = enrolled.sketches[enrolled.walks.subjects == answer.candidates[0].subject]
                 causes = likely_causes(samples, number, doubts.get(answer.path), sketches[row], theirs)
                 answer = replace(answer, causes=answer.causes + causes)
             answers[number] = answer
         return answers
 
     def _answer(self, path: str, similarities: np.ndarray, scores: np.ndarray) -> Answer:
-        order = np.argsort(-similarities, kind="stable")[: self.top]
+        order = np.argsort(-scores, kind="stable")[: self.top]
         candidates = [
             Candidate(str(self.subjects[place]), float(scores[place]), float(similarities[place]))
             for place in order
@@ -98,7 +82,7 @@ class Naming:
 
         needed = self.calibration.strangers.false_alarm(len(self.subjects), best.score)
         passes = best.score > self.threshold
-        tied = np.count_nonzero(similarities >= best.similarity - TIE * abs(best.similarity)) > 1
+        tied = np.count_nonzero(scores >= best.score - TIE * abs(best.score)) > 1
         subject = best.subject if passes and not tied else None
         causes = [TIED] if passes and tied else []
         return Answer(path, subject, candidates, None, best.score - self.threshold, needed, causes)

@@ -1,21 +1,26 @@
-"""Score walks against the enrolled people and the cohort."""
+"""Score walks against the enrolled people, on the scale that the model's cohort allows."""
 
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from gaitsub.algebra.stacks import floating
-from gaitsub.data.cohort import Cohort
+from gaitsub.data.cohort import LEAST_COHORT, Cohort
 from gaitsub.data.enrolled import Enrolled
 from gaitsub.data.model import Model
 from gaitsub.evaluation.calibration import similarity
-from gaitsub.evaluation.matching import Index
-from gaitsub.evaluation.normalisation import Normalisation
+from gaitsub.evaluation.matching import Index, Matcher
+from gaitsub.evaluation.normalisation import against_cohort, parts_or_whole
+from gaitsub.evaluation.priors import ENOUGH_TRAINING, GRAIN_NOVELTIES, SHAPE_NOVELTIES, ModelKind
+from gaitsub.methods import DEFAULT_METHOD
 from gaitsub.runtime.threads import thread_map
-from gaitsub.walks.sketch import OUTLINE, sketch_distances
 from gaitsub.walks.spans import first_rows, reduce_spans
 
 BLOCK_TEMPLATES = 512
+MOST_SKETCHES = 200  # of the enrolled walks, to judge how they were filmed
+COHORT_WALKS_EACH = (2, 4)  # as many as an enrolled person has, within these bounds
 
 
 def scales_over_people(model: Model) -> bool:
@@ -23,59 +28,107 @@ def scales_over_people(model: Model) -> bool:
     return model.provenance.matcher.fusion != "sum"
 
 
-def score_walks(
-    model: Model,
-    enrolled: Enrolled,
-    cohort: Cohort | None,
-    normalisation: Normalisation | None,
-    features: np.ndarray,
-    counts: np.ndarray,
-    without: np.ndarray | None = None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The matcher's similarities (probes, people), and the same against the cohort, if there is one.
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """A model and the people enrolled with it. Results have a column for each person, in sorted order."""
 
-    The probes' `features` lie end to end, `counts` to a walk. `without` is as in `Index.distances`, and
-    that person's score is minus infinity.
-    """
-    matcher = model.provenance.matcher
-    weights = model.method.match_weights()
-    walks = enrolled.walks
-    _, first_walks, people = np.unique(walks.subjects, return_index=True, return_inverse=True)
-    starts = first_rows(walks.counts)
+    model: Model
+    enrolled: Enrolled
 
-    # The templates are read a few people at a time, so that a large gallery takes little memory.
-    block = starts[first_walks] // BLOCK_TEMPLATES
-    if scales_over_people(model):
-        block = np.zeros_like(block)
-    block_firsts = first_walks[np.diff(block, prepend=-1) > 0]
+    @cached_property
+    def cohort(self) -> Cohort | None:
+        """The model's, if it is large enough."""
+        cohort = self.model.cohort
+        return cohort if cohort and cohort.people >= LEAST_COHORT and len(self.enrolled.walks) else None
 
-    def distances(edges: tuple[int, int]) -> np.ndarray:
-        some = slice(*edges)
-        sizes = walks.counts[some]
-        owners = people[some]
-        first = starts[some][0]
-        templates = enrolled.templates[first : first + sizes.sum()]
-        if cohort and some.stop == len(walks):  # it follows the last person
-            _, members = np.unique(cohort.subjects, return_inverse=True)
-            templates = np.concatenate([templates, floating(cohort.templates)])
-            sizes = np.concatenate([sizes, cohort.counts])
-            owners = np.concatenate([owners, len(first_walks) + members])
-        left_out = None
-        if without is not None:
-            left_out = np.where(np.isin(without, owners), without - owners[0], -1)
-        return Index(matcher, templates, sizes, owners, weights).distances(features, counts, left_out)
+    @property
+    def kind(self) -> ModelKind:
+        """Which prior applies."""
+        learnt = self.model.provenance
+        if self.cohort and not self.cohort.has_templates:
+            return "synthetic"
+        is_usual = learnt.method == DEFAULT_METHOD and learnt.training.subjects >= ENOUGH_TRAINING
+        return "default" if is_usual and self.cohort and not self.cohort.synthetic else "other"
 
-    parts = thread_map(distances, pairwise([*block_firsts, len(walks)]))
-    similarities, cohort_similarities = np.hsplit(
-        similarity(np.hstack(list(parts)), matcher), [len(first_walks)]
-    )
-    if normalisation is None:
-        return similarities, similarities
-    return similarities, normalisation.against_cohort(similarities, cohort_similarities)
+    def foreignness(self) -> float:
+        """From 0, if the enrolled walks were filmed and segmented like the cohort's, to 1."""
+        if self.cohort is None:
+            return 1.0
+        by_shape = np.interp(self.cohort.shape_novelty(self._some_sketches()), SHAPE_NOVELTIES, (0, 1))
+        by_grain = np.interp(self.cohort.grain_novelty(self._some_sketches()), GRAIN_NOVELTIES, (0, 1))
+        return float(max(by_shape, by_grain))
 
+    def scores(
+        self,
+        features: np.ndarray,
+        counts: np.ndarray,
+        sketches: np.ndarray,
+        without: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The matcher's similarities (probes, people), and the scores that are made from them.
 
-def outline_gaps(sketches: np.ndarray, enrolled: Enrolled) -> np.ndarray:
-    """How far each probe's outline is from the nearest of each person's: (probes, people)."""
-    _, walks_each = np.unique(enrolled.walks.subjects, return_counts=True)
-    gaps = sketch_distances(enrolled.sketches[:, OUTLINE], sketches[:, OUTLINE])
-    return reduce_spans(gaps, walks_each, np.min).T
+        The probes' `features` lie end to end, `counts` to a walk. `without` is as in `Index.distances`.
+        """
+        matcher = self.model.provenance.matcher
+        similarities, to_cohort = self._similarities(matcher, features, counts, without)
+        if self.cohort is None:
+            return similarities, similarities
+        if self.cohort.has_templates:
+            return similarities, against_cohort(similarities, to_cohort)
+
+        best_parts, _ = self._similarities(
+            replace(matcher, distance="best-groups"), features, counts, without
+        )
+        views = self.cohort.estimate_views(np.concatenate([sketches, self.enrolled.sketches]))
+        probe_views, enrolled_views = np.split(views, [len(sketches)])
+        _, walks_each = np.unique(self.enrolled.walks.subjects, return_counts=True)
+        turns = reduce_spans(np.abs(enrolled_views[:, None] - probe_views), walks_each, np.min).T
+        return similarities, parts_or_whole(best_parts, similarities, turns)
+
+    def _some_sketches(self) -> np.ndarray:
+        return self.enrolled.sketches[:: 1 + len(self.enrolled.walks) // MOST_SKETCHES]
+
+    @cached_property
+    def _members(self) -> Cohort | None:
+        """The cohort's walks that were filmed most like the enrolled ones."""
+        if self.cohort is None or not self.cohort.has_templates:
+            return None
+        walks = self.enrolled.walks
+        walks_each = round(len(walks) / len(set(walks.subjects)))
+        return self.cohort.like(self._some_sketches(), int(np.clip(walks_each, *COHORT_WALKS_EACH)))
+
+    def _similarities(
+        self, matcher: Matcher, features: np.ndarray, counts: np.ndarray, without: np.ndarray | None
+    ) -> list[np.ndarray]:
+        """To the enrolled people, and to the cohort's members.
+
+        The templates are read a few people at a time, so that a large gallery takes little memory.
+        """
+        weights = self.model.method.match_weights()
+        members = self._members
+        walks = self.enrolled.walks
+        _, first_walks, people = np.unique(walks.subjects, return_index=True, return_inverse=True)
+        starts = first_rows(walks.counts)
+        block = starts[first_walks] // BLOCK_TEMPLATES
+        if scales_over_people(self.model):
+            block = np.zeros_like(block)
+        block_firsts = first_walks[np.diff(block, prepend=-1) > 0]
+
+        def distances(edges: tuple[int, int]) -> np.ndarray:
+            some = slice(*edges)
+            sizes = walks.counts[some]
+            owners = people[some]
+            first = starts[some][0]
+            templates = self.enrolled.templates[first : first + sizes.sum()]
+            if members and some.stop == len(walks):  # they follow the last person
+                _, numbers = np.unique(members.subjects, return_inverse=True)
+                templates = np.concatenate([templates, floating(members.templates)])
+                sizes = np.concatenate([sizes, members.counts])
+                owners = np.concatenate([owners, len(first_walks) + numbers])
+            left_out = None
+            if without is not None:
+                left_out = np.where(np.isin(without, owners), without - owners[0], -1)
+            return Index(matcher, templates, sizes, owners, weights).distances(features, counts, left_out)
+
+        parts = thread_map(distances, pairwise([*block_firsts, len(walks)]))
+        return np.hsplit(similarity(np.hstack(list(parts)), matcher), [len(first_walks)])

@@ -33,6 +33,7 @@ PLAIN_DISTANCES = {
     "l2": (lambda a, b, w: np.linalg.norm(a - b), np.sum),
     "cosine": (lambda a, b, w: -np.sum(a * b * w) / np.linalg.norm(a) / np.linalg.norm(b), np.mean),
     "angle": (lambda a, b, w: [np.sum(a * b * w), a @ a, b @ b], lambda parts: angle(*np.sum(parts, 0))),
+    "best-groups": (lambda a, b, w: -a @ b / np.linalg.norm(a) / np.linalg.norm(b), np.min),  # one of two
     "tanimoto": (lambda a, b, w: 1 - a @ b / (a @ a + b @ b - a @ b), np.mean),
     "patches": (lambda a, b, w: slid_patch(a, b), np.array),
 }
