@@ -14,6 +14,10 @@ from gaitsub.evaluation.strangers import Strangers
 ModelKind = Literal["default", "synthetic", "other"]
 ENOUGH_TRAINING = 30  # people
 
+MEASURED_COHORT = 50  # people
+# Of the centre, in deviations, and of the deviation's logarithm. The priors come from as few as 24 people.
+SAMPLING_ERRORS = (0.2, 0.1)
+
 # Walks count as filmed like the cohort's up to the first novelty, and as wholly foreign from the second.
 SHAPE_NOVELTIES = (1.15, 1.6)
 GRAIN_NOVELTIES = (1.4, 2.4)
@@ -45,14 +49,19 @@ MEASURED: dict[ModelKind, Priors] = {
 }
 
 
-def prior_for(kind: ModelKind, foreignness: float, cohort_people: int) -> Strangers:
+def prior_for(kind: ModelKind, foreignness: float) -> Strangers:
     """`foreignness` runs from 0 to 1."""
     familiar, foreign = map(msgspec.structs.astuple, MEASURED[kind])
-    between = [np.interp(foreignness, (0, 1), ends) for ends in zip(familiar, foreign, strict=True)]
-    centre, centre_error, deviation, deviation_error, correlation = map(float, between)
-    covariance = correlation * centre_error * deviation_error
-    # A small cohort gives each probe's mean and deviation only roughly.
-    centre_error = float(np.hypot(centre_error, deviation / np.sqrt(cohort_people)))
-    deviation_error = float(np.hypot(deviation_error, (2 * cohort_people) ** -0.5))
-    correlation = covariance / (centre_error * deviation_error)
-    return Strangers(centre, centre_error, deviation, deviation_error, correlation)
+    between = (float(np.interp(foreignness, (0, 1), ends)) for ends in zip(familiar, foreign, strict=True))
+    prior = Strangers(*between)
+    of_centre, of_deviation = SAMPLING_ERRORS
+    return prior.widened(of_centre * prior.deviation, of_deviation)
+
+
+def allowing_for_cohort(strangers: Strangers, people: int) -> Strangers:
+    """A small cohort gives each probe's deviation only roughly, which lengthens the tail.
+
+    No number of enrolled pairs changes that, so this comes after them.
+    """
+    excess_variance = 1 / (2 * (people - 1)) - 1 / (2 * (MEASURED_COHORT - 1))
+    return strangers.widened(0, np.sqrt(max(excess_variance, 0)))

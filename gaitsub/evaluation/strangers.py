@@ -4,6 +4,7 @@ The scores are taken to be normal. Their centre and deviation differ between gal
 little about them. So both are uncertain, and the threshold allows for that.
 """
 
+from math import hypot
 from typing import Any, Self
 
 import msgspec
@@ -59,6 +60,14 @@ class Strangers(msgspec.Struct, frozen=True):
             likelihood = _log_likelihood(points, highest, len(scores) - fitted)
             belief = belief._fitted_to(points, self._log_prior(points) + weight * likelihood)
         return belief
+
+    def widened(self, centre_error: float, deviation_error: float) -> Self:
+        """With further errors, which are independent of each other and of those so far."""
+        covariance = self.correlation * self.centre_error * self.deviation_error
+        centre_error = hypot(self.centre_error, centre_error)
+        deviation_error = hypot(self.deviation_error, deviation_error)
+        correlation = covariance / (centre_error * deviation_error)
+        return type(self)(self.centre, centre_error, self.deviation, deviation_error, correlation)
 
     def threshold(self, people: int, false_alarm: float) -> float:
         """`false_alarm` is the per cent of strangers' walks that pass it for any of the people."""

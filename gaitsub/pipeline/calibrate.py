@@ -20,7 +20,7 @@ from gaitsub.data.samples import Samples
 from gaitsub.evaluation.calibration import LEAST_PEOPLE, LEAST_SCORES, Tail, fit_tail, similarity
 from gaitsub.evaluation.matching import Index
 from gaitsub.evaluation.normalisation import Rivals
-from gaitsub.evaluation.priors import prior_for
+from gaitsub.evaluation.priors import allowing_for_cohort, prior_for
 from gaitsub.evaluation.strangers import Strangers
 from gaitsub.pipeline.project import project_in_memory
 from gaitsub.pipeline.scoring import Scorer
@@ -57,12 +57,13 @@ class Calibration:
 def calibrate(scorer: Scorer, earlier: Calibration | None) -> Calibration:
     if scorer.cohort is None:
         return _without_cohort(scorer, earlier)
-    prior = prior_for(scorer.kind, scorer.foreignness(), scorer.cohort.people)
+    prior = prior_for(scorer.kind, scorer.foreignness())
     scores, pairs = _unseen_scores(scorer)
     strangers = prior.refined(scores, pairs)
     if not scorer.cohort.has_templates:
         return Calibration(strangers)
-    return Calibration(strangers, Rivals.at(prior.level(scores, pairs), strangers.deviation))
+    rivals = Rivals.at(prior.level(scores, pairs), strangers.deviation)
+    return Calibration(allowing_for_cohort(strangers, scorer.cohort.people), rivals)
 
 
 def _without_cohort(scorer: Scorer, earlier: Calibration | None) -> Calibration:
