@@ -10,7 +10,7 @@ About = dict[str, Any]
 
 UNRANKED_IN_1 = ("baseline", "image-to-class")
 # The values of later parameters under which the method is what it then was.
-BAND_KDA_IN_1 = {"centring": "frames", "experts": 0, "reliability": False}
+BAND_KDA_IN_1 = {"centring": "frames", "foot_line": "never", "experts": 0, "reliability": False}
 
 
 def _from_1(kind: str, about: About) -> About:

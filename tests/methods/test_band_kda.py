@@ -140,7 +140,7 @@ def test_a_band_is_distrusted_only_where_the_context_shows_it_covered():
     assert (labels[probes] == labels[own]).all() and (probes != own).all()
     cosines = np.stack([reliability.trial_cosines(trials, features[trials.walks, g]) for g in range(4)], -1)
     matrix = reliability.fit_reliability(trials, cosines, contexts[trials.walks], np.eye(4, dtype=np.float32))
-    weights = reliability.group_weights(contexts, matrix)
+    weights = np.exp(reliability.log_weights(contexts, matrix))
     upper_over_lower = weights[:, :2].sum(1) / weights[:, 2:].sum(1)
     assert upper_over_lower[covered].max() < 0.7 < 0.8 < upper_over_lower[~covered].min()
 

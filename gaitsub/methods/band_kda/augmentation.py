@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gaitsub.methods.stages.distortions import distort
+from gaitsub.methods.stages.descriptors import ROWS
+from gaitsub.methods.stages.distortions import distort_and_measure
 from gaitsub.methods.stages.warps import PHYSIQUE_SIZE, reshape_body
 from gaitsub.methods.training_set import TrainingSet
 
@@ -21,6 +22,10 @@ class Augmented:
 
     sources, labels, walks : (items,)
         The sample that each item is made from, its subject and its walk.
+    covered : (items, ROWS)
+        The pixels that a coat, bag or shadow added to each row, once `pictures` has made the item.
+    shows_variation
+        Whether the subjects have so many walks that these show what changes between walks.
     physiques : (invented people, PHYSIQUE_SIZE)
     """
 
@@ -32,6 +37,7 @@ class Augmented:
         count = len(data.labels)
 
         share = min(1, FEW_WALKS * self.real_subjects / (data.walks.max() + 1))
+        self.shows_variation = share < 1
         copy_count = round(share * min(copies * count, MOST_COPIES))
         copied = np.resize(random.permutation(count), copy_count)
 
@@ -46,6 +52,7 @@ class Augmented:
         self.labels = np.concatenate([data.labels, data.labels[copied], invented.repeat(INVENTED_SAMPLES)])
         made_walks = data.walks.max() + 1 + np.arange(len(self.sources) - count)
         self.walks = np.concatenate([data.walks, made_walks])
+        self.covered = np.zeros((len(self.sources), ROWS), np.float32)
 
     def blocks(self, items: np.ndarray, size: int) -> list[np.ndarray]:
         """The items in parts of `size`. The copies of one sample lie together, so that it is read once."""
@@ -63,5 +70,7 @@ class Augmented:
             means[invented] = reshape_body(means[invented], self.physiques[people[invented]])
         made = np.flatnonzero(items >= len(self.samples))
         if len(made):
-            means[made] = distort(means[made], np.random.default_rng([self.seed, items[0]]))
+            random = np.random.default_rng([self.seed, items[0]])
+            means[made], covered = distort_and_measure(means[made], random)
+            self.covered[items[made]] = covered.reshape(len(made), ROWS, -1).mean(axis=2)
         return means

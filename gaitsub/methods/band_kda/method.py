@@ -9,12 +9,14 @@ import numpy as np
 from gaitsub.algebra.eigen import unit
 from gaitsub.algebra.stacks import Stack
 from gaitsub.errors import DataError, UsageError, choose
-from gaitsub.methods.band_kda.augmentation import MOST_COPIES, Augmented
+from gaitsub.methods.band_kda.augmentation import FEW_WALKS, MOST_COPIES, Augmented
 from gaitsub.methods.band_kda.context import context_inputs
+from gaitsub.methods.band_kda.cover import distrust, fit_cover
 from gaitsub.methods.band_kda.discriminant import Discriminant
+from gaitsub.methods.band_kda.foot_line import correct_foot_line, fit_foot_line
 from gaitsub.methods.band_kda.groups import Group, Settings, learn_groups
 from gaitsub.methods.band_kda.kernels import Experts, Kernel, Landmarks
-from gaitsub.methods.band_kda.reliability import group_weights
+from gaitsub.methods.band_kda.reliability import log_weights
 from gaitsub.methods.band_kda.rows import RowBases, compress_items
 from gaitsub.methods.base import Method
 from gaitsub.methods.kinds import EITHER, has_frames
@@ -25,7 +27,7 @@ from gaitsub.methods.training_set import TrainingSet
 
 log = logging.getLogger(__name__)
 
-USUAL_STREAMS = "outline,peak,motion,shape"
+USUAL_STREAMS = "outline,peak,motion,shape,texture"
 PILOT = 6000  # the items that fix the row bases, the whitening and the landmarks
 PILOT_SUBJECTS = PILOT // 16  # of very many subjects the pilot takes these, so that each has several items
 # Described at once, so that the work stays in the cache.
@@ -37,6 +39,8 @@ AVERAGES_AT_ONCE = 128
 class BandKDA(Method):
     """A kernel discriminant for each band of each stream of descriptors, weighted by how far it is trusted.
 
+    foot_line_ : (inputs + 1,), or empty if samples keep their size
+        The regression of the foot line's error.
     row_means_, row_bases_ : for each stream
         Its `RowBases`.
     context_axes_ : (D, CONTEXT_SIZE)
@@ -47,6 +51,8 @@ class BandKDA(Method):
         Its `Discriminant`.
     reliability_ : (CONTEXT_SIZE + 1, groups)
         From a context and a 1 to the logarithm of each group's weight.
+    cover_ : (D + 1, bands)
+        From the whole body and a 1 to the pixels that a coat, bag or shadow adds to each band.
     scatter_ratios_ : (groups, d)
     band_ratios_ : (bands, streams)
         The mean scatter ratio of each group, for `show`.
@@ -64,6 +70,9 @@ class BandKDA(Method):
     )
     centring: Literal["phases", "frames"] = parameter(
         "phases", "What is centred on the head and chest. Frames are slower, and suit unsteady crops."
+    )
+    foot_line: Literal["auto", "always", "never"] = parameter(
+        "auto", f"Rescale by where the feet seem to be; auto does so up to {FEW_WALKS} walks a subject."
     )
     distortions: int = parameter(20, f"Distorted copies of each sample, up to {MOST_COPIES:,} in all.", low=0)
     people: int = parameter(48, "Fill a smaller training set up to this many with invented people.", low=0)
@@ -86,8 +95,12 @@ class BandKDA(Method):
         items = Augmented(data, self.distortions, self.people, self.seed)
         pilot = self._choose_pilot(items.labels)
 
+        self.foot_line_ = np.zeros(0, np.float32)
+        if self.foot_line == "always" or (self.foot_line == "auto" and not items.shows_variation):
+            self.foot_line_ = fit_foot_line(data.samples, self._phase_means, self.seed)
+
         def describe_items(part: np.ndarray) -> list[np.ndarray]:
-            return describe(items.pictures(part, self._phase_means), self._stream_names())
+            return self._describe(items.pictures(part, self._phase_means))
 
         row_bases, compressed = compress_items(items, pilot, describe_items, _at_once(data.samples))
         self.row_means_, self.row_bases_ = row_bases
@@ -97,6 +110,7 @@ class BandKDA(Method):
         kept = min(len(each.ratios) for each in learnt.discriminants)
         self.context_axes_ = learnt.context_axes
         self.reliability_ = learnt.reliability
+        self.cover_ = fit_cover(context_inputs(compressed), items.covered, self._bands())
         self.whitenings_ = [kernel.whitening for kernel in learnt.kernels]
         self.landmarks_ = [kernel.points for kernel in learnt.kernels]
         self.centres_ = [each.centre for each in learnt.discriminants]
@@ -109,12 +123,9 @@ class BandKDA(Method):
         step = _at_once(block)
         row_bases = RowBases(self.row_means_, self.row_bases_)
         parts = (self._phase_means(block[start : start + step]) for start in range(0, len(block), step))
-        compressed = np.concatenate(
-            [row_bases.compress(describe(means, self._stream_names())) for means in parts]
-        )
-        contexts = np.zeros((len(block), 0))
-        if self.experts or self.reliability:
-            contexts = context_inputs(compressed) @ self.context_axes_
+        compressed = np.concatenate([row_bases.compress(self._describe(means)) for means in parts])
+        whole_body = context_inputs(compressed)
+        contexts = whole_body @ self.context_axes_ if self.experts or self.reliability else whole_body
 
         by_group = []
         for number, group in enumerate(self._groups()):
@@ -126,11 +137,22 @@ class BandKDA(Method):
             by_group.append(discriminant(kernel(group.vectors(compressed), contexts)))
         features = unit(np.stack(by_group, axis=1))
         if self.reliability:
-            features *= group_weights(contexts, self.reliability_)[..., None]
+            features *= self._weights(whole_body, contexts)[..., None]
         return features
+
+    def _weights(self, whole_body: np.ndarray, contexts: np.ndarray) -> np.ndarray:
+        """(n, groups), whose squares add up to 1."""
+        logarithms = log_weights(contexts, self.reliability_)
+        logarithms -= np.tile(distrust(whole_body, self.cover_), len(self.row_bases_))
+        return unit(np.exp(logarithms - logarithms.max(axis=1, keepdims=True)))
 
     def _phase_means(self, samples: np.ndarray) -> np.ndarray:
         return phase_means(merged_into_phases(samples) if self.centring == "phases" else samples)
+
+    def _describe(self, means: np.ndarray) -> list[np.ndarray]:
+        if self.foot_line != "never" and len(self.foot_line_):
+            means = correct_foot_line(means, self.foot_line_)
+        return describe(means, self._stream_names())
 
     def _stream_names(self) -> list[str]:
         return [name.strip() for name in self.streams.split(",")]
@@ -154,18 +176,18 @@ class BandKDA(Method):
         eligible = np.flatnonzero(turn_of_subject[labels] < PILOT_SUBJECTS)
         return random.permutation(eligible)[:PILOT]
 
-    def _groups(self) -> list[Group]:
-        """Each stream's bands. They overlap by half, and half bands at the head and feet stand alone.
-
-        Landmarks and experts alternate like the squares of a chessboard.
-        """
+    def _bands(self) -> list[slice]:
+        """They overlap by half, and half bands at the head and feet stand alone."""
         half = self.band_rows // 2
         tops = [0] if self.band_rows == ROWS else range(-half, ROWS - half + 1, half)
-        bands = [slice(max(0, top), min(top + self.band_rows, ROWS)) for top in tops]
+        return [slice(max(0, top), min(top + self.band_rows, ROWS)) for top in tops]
+
+    def _groups(self) -> list[Group]:
+        """Each stream's bands. Landmarks and experts alternate like the squares of a chessboard."""
         return [
             Group(stream, band, has_experts=self.experts > 0 and (stream + place) % 2 == 1)
             for stream in range(len(self.row_bases_))
-            for place, band in enumerate(bands)
+            for place, band in enumerate(self._bands())
         ]
 
 

@@ -121,8 +121,6 @@ def fit_reliability(
     return found.x.reshape(len(penalties), -1).astype(np.float32) @ patterns
 
 
-def group_weights(contexts: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """Weights (n, groups), whose squares add up to 1."""
-    log_weights = contexts @ matrix[:-1] + matrix[-1]
-    weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
-    return weights / np.linalg.norm(weights, axis=1, keepdims=True)
+def log_weights(contexts: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """(n, groups), with the `matrix` of `fit_reliability`."""
+    return contexts @ matrix[:-1] + matrix[-1]

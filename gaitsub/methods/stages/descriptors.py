@@ -5,6 +5,7 @@ Inside, images are laid out (height, width, images), so that every filter is two
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,17 @@ ROWS = 16
 STREAMS = ("outline", "peak", "motion", "shape", "texture", "gabor", "straight")
 NEED_FRAMES = ("peak", "motion")
 
-EDGE_SIGMA = 0.6  # pixels of smoothing before the gradient
+
+class Scale(NamedTuple):
+    """How finely edges are taken, in pixels."""
+
+    sigma: float  # of the smoothing before the gradient
+    stride: int
+
+
+FINE = Scale(0.6, 1)
+COARSE = Scale(2.2, 2)  # blind to the holes and ragged edges of poor masks
+
 EDGE_DIRECTIONS = 12  # over the whole circle, since a body's front and back differ
 EDGE_COLUMNS = 8
 EDGE_CELLS_IN_ROW = 2  # one above the other
@@ -67,31 +78,33 @@ def as_images(means: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(means.transpose(2, 3, 1, 0))
 
 
-def edge_histograms(images: np.ndarray) -> np.ndarray:
+def edge_histograms(images: np.ndarray, scale: Scale = FINE) -> np.ndarray:
     """Square roots of local histograms of the signed gradient direction: (ROWS, features, images)."""
     count = images.shape[2]
-    down, rise = gaussian_windows(HEIGHT, EDGE_SIGMA)
-    across, run = gaussian_windows(WIDTH, EDGE_SIGMA)
-    derivative_down = down * rise / EDGE_SIGMA
-    derivative_across = across * run / EDGE_SIGMA
+    down, rise = gaussian_windows(HEIGHT, *scale)
+    across, run = gaussian_windows(WIDTH, *scale)
+    height = len(down)
+    width = len(across)
+    derivative_down = down * rise / scale.sigma
+    derivative_across = across * run / scale.sigma
     flat = images.reshape(HEIGHT, -1)
-    smoothed = (down @ flat).reshape(images.shape)
-    sloped = (derivative_down @ flat).reshape(images.shape)
+    smoothed = (down @ flat).reshape(height, WIDTH, count)
+    sloped = (derivative_down @ flat).reshape(height, WIDTH, count)
 
     voting = _voting_weights()
-    pooling = resize_weights(WIDTH, EDGE_COLUMNS).T
-    gradient = np.empty((3, WIDTH, count), np.float32)
+    pooling = resize_weights(width, EDGE_COLUMNS).T
+    gradient = np.empty((3, width, count), np.float32)
     along_x, along_y, length = gradient
-    cells = np.empty((HEIGHT, EDGE_DIRECTIONS, EDGE_COLUMNS, count), np.float32)
-    for row in range(HEIGHT):  # one row's votes stay in the cache
+    cells = np.empty((height, EDGE_DIRECTIONS, EDGE_COLUMNS, count), np.float32)
+    for row in range(height):  # one row's votes stay in the cache
         np.matmul(derivative_across, smoothed[row], out=along_x)
         np.matmul(across, sloped[row], out=along_y)
         np.sqrt(along_x**2 + along_y**2, out=length)
         votes = voting @ gradient.reshape(3, -1)
         np.maximum(votes, 0, out=votes)
-        np.matmul(pooling, votes.reshape(EDGE_DIRECTIONS, WIDTH, -1), out=cells[row])
+        np.matmul(pooling, votes.reshape(EDGE_DIRECTIONS, width, -1), out=cells[row])
 
-    pooled = resize_weights(HEIGHT, EDGE_CELLS_IN_ROW * ROWS).T @ cells.reshape(HEIGHT, -1)
+    pooled = resize_weights(height, EDGE_CELLS_IN_ROW * ROWS).T @ cells.reshape(height, -1)
     return np.sqrt(pooled).reshape(ROWS, -1, count)
 
 

@@ -151,8 +151,10 @@ def _extreme_of_neighbours(pictures: np.ndarray, extreme: np.ufunc) -> np.ndarra
     return result
 
 
+Shares = dict[Callable[[np.ndarray, Draws], np.ndarray], float]
+
 # In the order applied, each with the share of the copies that get it.
-DISTORTIONS: dict[Callable[[np.ndarray, Draws], np.ndarray], float] = {
+DISTORTIONS: Shares = {
     coat: 0.4,
     bag: 0.3,
     hole: 0.5,
@@ -163,15 +165,29 @@ DISTORTIONS: dict[Callable[[np.ndarray, Draws], np.ndarray], float] = {
 }
 
 
-def distort(pictures: np.ndarray, random: np.random.Generator) -> np.ndarray:
+COVERINGS = (coat, bag, shadow)
+
+
+def distort(pictures: np.ndarray, random: np.random.Generator, shares: Shares | None = None) -> np.ndarray:
     """A copy of the pictures, each with its own choice of distortions."""
+    distorted, _ = distort_and_measure(pictures, random, shares)
+    return distorted
+
+
+def distort_and_measure(
+    pictures: np.ndarray, random: np.random.Generator, shares: Shares | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `distort`, and the pixels that the coverings added to each row: (n, height)."""
     pictures = pictures.astype(np.float32, order="C")
-    for change, share in DISTORTIONS.items():
+    covered = np.zeros((len(pictures), pictures.shape[2]), np.float32)
+    for change, share in (shares or DISTORTIONS).items():
         chosen = np.flatnonzero(random.random(len(pictures)) < share)
         if len(chosen):
             some = pictures[chosen]
-            pictures[chosen] = change(some, Draws(random, some))
-    return pictures
+            pictures[chosen] = changed = change(some, Draws(random, some))
+            if change in COVERINGS:
+                covered[chosen] += (changed[:, 0] - some[:, 0]).sum(axis=2)
+    return pictures, covered
 
 
 def distorted_copies(samples: Stack, copies: int, seed: int) -> np.ndarray:

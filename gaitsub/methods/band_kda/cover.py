@@ -1,0 +1,28 @@
+"""How much of each band a coat, a bag or a shadow hides, regressed from the copies, where it is known.
+
+A discriminant learns to see through the coats that we draw, but it will not see through a real one. A real
+coat does look enough like ours to be noticed, so the bands that it covers are trusted less.
+"""
+
+import numpy as np
+
+from gaitsub.algebra.regression import ridge_regression
+
+RIDGE = 0.01  # in mean eigenvalues
+THICKEST_COVER = 4  # pixels added to a row; more hides no more
+NOISE = 0.3  # pixels that the regression may find on anyone
+DISTRUST = 2.5  # a band's log weight falls by this for each further pixel
+MOST_DISTRUST = 2.0  # a broad stranger looks covered too, and their trunk must still count for something
+
+
+def fit_cover(inputs: np.ndarray, covered: np.ndarray, bands: list[slice]) -> np.ndarray:
+    """Coefficients (D + 1, bands), from `inputs` (n, D) and the pixels added to their rows (n, rows)."""
+    covered = np.minimum(covered, THICKEST_COVER)
+    by_band = np.column_stack([covered[:, band].mean(axis=1) for band in bands])
+    return ridge_regression(inputs, by_band, RIDGE)
+
+
+def distrust(inputs: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    """What to take from the logarithm of each band's weight: (n, bands)."""
+    covered = inputs @ coefficients[:-1] + coefficients[-1]
+    return np.clip(DISTRUST * (covered - NOISE), 0, MOST_DISTRUST)
