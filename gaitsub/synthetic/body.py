@@ -110,10 +110,8 @@ def _leg(solids: Solids, person: Person, joints: Skeleton, side: int) -> None:
         Part.TROUSERS,
         solids.blob(between(joints.hips[side], knee, 0.12), (1.1 * thigh, 1.2 * thigh, thigh)),
         solids.blob(knee, (person.knee_girth + 1.3 * ease, 0.035, person.knee_girth + 0.6 * ease), shin_turn),
-        solids.blob(
-            between(knee, ankle, 0.35) - 0.006 * shin_turn[..., 0], (calf, 0.04, 0.92 * calf), shin_turn
-        ),
-        solids.blob(ankle, (cuff, HEM, 0.85 * cuff), shin_turn),
+        solids.blob(between(knee, ankle, 0.35) - 0.006 * shin_turn[..., 0], (calf, 0.04, calf), shin_turn),
+        solids.blob(ankle, (cuff, HEM, 0.95 * cuff), shin_turn),
     )
 
     turn = joints.foot_turns[side]

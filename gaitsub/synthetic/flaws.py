@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaitsub.silhouettes.runs import Runs
 from gaitsub.synthetic.raster import Stretches
 from gaitsub.synthetic.skeleton import Skeleton
 from gaitsub.synthetic.solids import Part, Solids, between, yaw
@@ -17,6 +18,7 @@ class Flaws(NamedTuple):
     Attributes:
         growth: What is added all round the outline. It may be negative.
         ragged: The deviation of an edge.
+        closing: The widest gap that is filled, as between the legs.
         holes: How many patches anywhere on the body have the background's colour.
         faded_top: How many more lie on the trunk, as under a shirt of that colour.
         lost_hair, lost_feet: How much is missing at the top and at the bottom.
@@ -26,6 +28,7 @@ class Flaws(NamedTuple):
 
     growth: float = 0
     ragged: float = 0
+    closing: float = 0
     holes: int = 0
     faded_top: int = 0
     lost_hair: float = 0
@@ -41,8 +44,9 @@ def invent_flaws(random: np.random.Generator) -> Flaws:
         return random.uniform(low, high) * (random.random() < share)
 
     return Flaws(
-        growth=float(np.clip(random.normal(0.003, 0.0035), -0.006, 0.014)),
-        ragged=random.uniform(0.001, 0.005),
+        growth=float(np.clip(random.normal(0.003, 0.0025), -0.006, 0.014)),
+        ragged=random.uniform(0, 0.004),
+        closing=sometimes(0.8, 0, 0.04),
         holes=int(sometimes(0.3, 1, 4)),
         faded_top=int(sometimes(0.08, 2, 8)),
         lost_hair=sometimes(0.1, 0, 0.04),
@@ -105,3 +109,12 @@ def roughen(stretches: Stretches, pixels: float, random: np.random.Generator) ->
     smooth = sum(np.roll(noise, -shift, axis=2) for shift in range(RAGGED_ROWS)) * (pixels / RAGGED_ROWS**0.5)
     left, right = np.reshape(smooth, (2, -1)).take(stretches.frame * shape[2] + stretches.row, axis=1)
     return stretches._replace(left=stretches.left + left, right=stretches.right + right)
+
+
+def close_gaps(runs: Runs, pixels: float) -> Runs:
+    """Join the neighbours in a row that are no more than `pixels` apart."""
+    same_row = (np.diff(runs.frame) == 0) & (np.diff(runs.row) == 0)
+    apart = ~same_row | (runs.start[1:] - runs.stop[:-1] > pixels)
+    if apart.all():
+        return runs
+    return runs.at(np.r_[True, apart])._replace(stop=runs.stop[np.r_[apart, True]])

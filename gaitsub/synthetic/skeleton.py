@@ -14,11 +14,13 @@ SIDES = np.array([[LEFT], [RIGHT]])
 # Normal walking, at each tenth of the cycle from the heel's strike.
 NORMAL_CURVES = np.array(
     [
-        [22, 19, 9, -1, -10, -17, -10, 8, 21, 25],  # the thigh, forward of the vertical
-        [4, 17, 17, 10, 6, 12, 38, 62, 53, 18],  # the knee's bend
-        [0, -4, 5, 9, 11, 8, -15, -10, 0, 1],  # the ankle, toes up
+        [22, 20, 11, 1, -9, -16, -9, 9, 22, 25],  # the thigh, forward of the vertical
+        [4, 15, 15, 9, 6, 12, 38, 61, 50, 16],  # the knee's bend
+        [-2, -6, 3, 7, 11, 9, -14, -14, -4, -1],  # the ankle, toes up
     ]
 )
+STANCE_PHASES = (0, 0.55, 0.68, 0.88)
+STANCE_WEIGHTS = (1, 1, 0, 0)
 ANKLE_HEIGHT = 0.042
 HEEL_SHARE = 0.22  # of the foot, behind the ankle
 BALL_SHARE = 0.52  # of the foot, from the ankle to where the toes bend
@@ -81,9 +83,7 @@ def pose(person: Person, cycles: np.ndarray, arms: Arms, random: np.random.Gener
     hips = pelvis + SIDES[..., None] * HIP_SHARE * person.pelvis_width * dropped[..., 2]
     legs = _legs(person, hips, phases, vigour)
 
-    rise = -np.minimum(legs["heels"][..., 1], legs["balls"][..., 1]).min(axis=0)
-    for joint in (pelvis, hips, *(legs[name] for name in ("knees", "ankles", "heels", "balls", "toes"))):
-        joint[..., 1] += rise
+    _stand(pelvis, hips, legs, phases)
 
     trunk = 1 - person.hip_height - 2 * person.head_height - 0.5 * person.neck_length
     lean = person.lean + person.nodding * np.cos(4 * np.pi * (cycles - 0.1))
@@ -112,6 +112,22 @@ def pose(person: Person, cycles: np.ndarray, arms: Arms, random: np.random.Gener
         **legs,
         **_arms(person, shoulders, phases, vigour**3, arms),
     )
+
+
+def _stand(pelvis: np.ndarray, hips: np.ndarray, legs: dict[str, np.ndarray], phases: np.ndarray) -> None:
+    """Move the joints up or down, so that each foot is on the ground all through its stance.
+
+    Curves with a personal style do not quite agree on the pelvis's height, so the legs give a little.
+    """
+    needs = -np.minimum(legs["heels"][..., 1], legs["balls"][..., 1])
+    bearing = np.interp(phases, STANCE_PHASES, STANCE_WEIGHTS, period=1)
+    rise = (bearing * needs).sum(axis=0) / bearing.sum(axis=0)
+    foot_rises = np.maximum(rise + bearing * (needs - rise), needs)
+    pelvis[:, 1] += rise
+    hips[..., 1] += rise
+    legs["knees"][..., 1] += (rise + foot_rises) / 2
+    for name in ("ankles", "heels", "balls", "toes"):
+        legs[name][..., 1] += foot_rises
 
 
 def _legs(person: Person, hips: np.ndarray, phases: np.ndarray, vigour: np.ndarray) -> dict[str, np.ndarray]:

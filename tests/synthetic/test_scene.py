@@ -117,6 +117,7 @@ def test_parts_cover_the_perfect_mask_from_hair_to_shoes():
     ("flaw", "sign"),
     [
         ({"growth": 0.01}, 1),
+        ({"closing": 0.04}, 1),
         ({"shadow": 0.3}, 1),
         ({"contact_shadow": 0.06}, 1),
         ({"holes": 3}, -1),
