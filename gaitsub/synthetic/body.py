@@ -105,14 +105,18 @@ def _leg(solids: Solids, person: Person, joints: Skeleton, side: int) -> None:
     cuff = max(person.cuff_girth + ease / 2, 0.02)
 
     thigh = person.thigh_girth + ease / 2
-    calf = max(person.calf_girth + ease / 2, (person.knee_girth + ease + cuff) / 2)
-    solids.chain(
-        Part.TROUSERS,
-        solids.blob(between(joints.hips[side], knee, 0.12), (1.1 * thigh, 1.2 * thigh, thigh)),
-        solids.blob(knee, (person.knee_girth + 1.3 * ease, 0.035, person.knee_girth + 0.6 * ease), shin_turn),
-        solids.blob(between(knee, ankle, 0.35) - 0.006 * shin_turn[..., 0], (calf, 0.04, calf), shin_turn),
-        solids.blob(ankle, (cuff, HEM, 0.95 * cuff), shin_turn),
+    calf = person.calf_girth
+    top = solids.blob(between(joints.hips[side], knee, 0.12), (1.1 * thigh, 1.2 * thigh, thigh))
+    kneecap_radii = (person.knee_girth + 1.3 * ease, 0.035, person.knee_girth + 0.6 * ease)
+    kneecap = solids.blob(knee - ease / 2 * shin_turn[..., 0], kneecap_radii, shin_turn)
+    muscle = solids.blob(
+        between(knee, ankle, 0.35) - 0.006 * shin_turn[..., 0], (calf, 0.05, calf), shin_turn
     )
+    hem_centre = ankle + shin_turn @ (-0.003, -person.trouser_length, 0)
+    hem = solids.blob(hem_centre, (cuff, 0.004, 0.85 * cuff), shin_turn)
+    solids.hull(Part.TROUSERS, top, kneecap)
+    solids.hull(Part.TROUSERS, kneecap, muscle, hem)
+    solids.hull(Part.SKIN, muscle, solids.blob(ankle, 0.019))
 
     turn = joints.foot_turns[side]
     girth = person.shoe_girth

@@ -52,7 +52,7 @@ def invent_flaws(random: np.random.Generator) -> Flaws:
         lost_hair=sometimes(0.1, 0, 0.04),
         lost_feet=sometimes(0.2, 0, 0.04),
         shadow=sometimes(0.1, 0.1, 0.4),
-        contact_shadow=sometimes(0.3, 0.02, 0.07),
+        contact_shadow=sometimes(0.6, 0.005, 0.05),
     )
 
 

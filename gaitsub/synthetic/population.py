@@ -14,7 +14,7 @@ from gaitsub.synthetic.scene import Moments, Scene
 from gaitsub.synthetic.wardrobe import invent_bag, invent_coat
 from gaitsub.walks.sampled import SampledWalk
 
-CONDITIONS = {"plain": 0.5, "coat": 0.24, "bag": 0.21, "other-clothes": 0.05}
+CONDITIONS = {"plain": 0.54, "coat": 0.24, "bag": 0.19, "other-clothes": 0.03}
 RIGHTWARD_SHARE = 0.25
 HIGH_CAMERA_SHARE = 0.15
 VIEW_MARGIN = 6  # past the front and the back, where a walk is not mirrored
@@ -61,12 +61,12 @@ def invent_scene(person: Person, view: float, condition: str, random: np.random.
 def invent_camera(view: float, random: np.random.Generator) -> Camera:
     """Most cameras stand on a tripod, and some look down from a wall."""
     distance = np.exp(random.uniform(np.log(2.2), np.log(8)))
-    height = random.uniform(0.5, 1.3)
+    height = random.uniform(0.4, 1.2)
     if random.random() < HIGH_CAMERA_SHARE:
         height += distance * random.uniform(0, 0.35)
     stature = random.uniform(*STATURES)
     size = (int(3 * stature), int(4 * stature))
-    return Camera(view, distance, height, stature, size, random.normal(0, 1.5))
+    return Camera(view, distance, height, stature, size, random.normal(0, 2.5))
 
 
 def one_cycle(scene: Scene, shape: tuple[int, int, int], random: np.random.Generator) -> np.ndarray:

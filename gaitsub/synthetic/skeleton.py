@@ -15,7 +15,7 @@ SIDES = np.array([[LEFT], [RIGHT]])
 NORMAL_CURVES = np.array(
     [
         [22, 20, 11, 1, -9, -16, -9, 9, 22, 25],  # the thigh, forward of the vertical
-        [4, 15, 15, 9, 6, 12, 38, 61, 50, 16],  # the knee's bend
+        [4, 15, 15, 9, 6, 13, 42, 64, 53, 17],  # the knee's bend
         [-2, -6, 3, 7, 11, 9, -14, -14, -4, -1],  # the ankle, toes up
     ]
 )
