@@ -23,9 +23,6 @@ class Moments(NamedTuple):
     cycles: np.ndarray
     travel: np.ndarray
 
-    def at(self, frames: slice) -> "Moments":
-        return Moments(self.cycles[frames], self.travel[frames])
-
 
 class Scene(NamedTuple):
     """The same scene, moments and state of `random` always give the same frames."""

@@ -19,15 +19,17 @@ NORMAL_CURVES = np.array(
         [-2, -6, 3, 7, 11, 9, -14, -14, -4, -1],  # the ankle, toes up
     ]
 )
+# How much of the weight a leg bears through its cycle.
 STANCE_PHASES = (0, 0.55, 0.68, 0.88)
 STANCE_WEIGHTS = (1, 1, 0, 0)
+
 ANKLE_HEIGHT = 0.042
 HEEL_SHARE = 0.22  # of the foot, behind the ankle
 BALL_SHARE = 0.52  # of the foot, from the ankle to where the toes bend
 HIP_SHARE = 0.5  # of the pelvis's width, out to the joint
 WAIST_SHARE = 0.33  # of the trunk, above the hips
 UPPER_ARM_SHARE = 0.55
-STRIDE = 0.8  # of someone with a gain of 1
+STRIDE = 0.8  # the length of two steps, at a gain of 1
 CARRYING_SWING = 0.3  # of the usual swing, in an arm that holds a bag
 STRIDE_VARIATION = 0.025  # between the strides of one walk
 
