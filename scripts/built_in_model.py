@@ -4,23 +4,29 @@ import logging
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from gaitsub.data.model import Model
 from gaitsub.pipeline.built_in import MODEL_FILE, in_precision
+from gaitsub.pipeline.cohorts import with_cohort
 from gaitsub.pipeline.synthetic_samples import synthetic_samples
 from gaitsub.pipeline.train import train
 
 SEED = 0
-TRAINING_PEOPLE = range(300)
-WALKS = 16  # of each person
-PARAMETERS: dict[str, Any] = {"distortions": 0, "landmarks": 300, "features": 48}
+TRAINING_PEOPLE = range(1200)
+TRAINING_WALKS = 32  # of each person
+COHORT_PEOPLE = range(5000, 5100)
+COHORT_WALKS = 5  # of each person
+# The motion stream depends on where a half cycle is cut, which differs between synthetic and real walks.
+STREAMS = "outline,peak,shape,gabor"
 
 
 def build() -> Model:
-    model = train("band-kda", synthetic_samples(TRAINING_PEOPLE, WALKS, SEED), seed=SEED, **PARAMETERS)
+    training = synthetic_samples(TRAINING_PEOPLE, TRAINING_WALKS, SEED)
+    # The walks have their own coats, bags and flaws, so they need no distorted copies.
+    model = train("band-kda", training, seed=SEED, streams=STREAMS, distortions=0)
+    model = with_cohort(model, synthetic_samples(COHORT_PEOPLE, COHORT_WALKS, SEED))
     return replace(model, state=in_precision(model.state, np.float16), given=None)
 
 

@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
+import gaitsub as library
 from tests.tools import as_json, gaitsub
 
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -81,6 +82,19 @@ def side_view(real_data, tmp_path_factory):
 def test_the_default_on_casia_b_from_the_side(side_view):
     probes = as_json("run", side_view, "-o", "out")["probes"]
     assert probes["nm"]["rank1"] >= 98 and probes["bg"]["rank1"] >= 96 and probes["cl"]["rank1"] >= 75
+
+
+def test_the_built_in_model_on_casia_b(samples):
+    """From the side, and across two views that are 72 degrees apart."""
+    walks = library.load(samples("casia-b")).select(subject="075..124", view=[18, 90])
+    features = library.project("built-in", walks)
+    for protocol, floors in [
+        (CONFIGS / "protocols/casia-b-same-view.toml", [98, 94, 75]),
+        ("casia-b-cross-view", [30, 22, 15]),
+    ]:
+        probes = library.evaluate(features, protocol=protocol).to_dict()["probes"]
+        rates = [probes[name]["rank1"] for name in ("nm", "bg", "cl")]
+        assert np.all(np.greater_equal(rates, floors)), rates
 
 
 @pytest.mark.parametrize("view", ["018", "180"])

@@ -14,8 +14,8 @@ CYCLES = 2.6
 VIEWS = {"R": 85, "L": 60}
 # Grass hides the feet, and concrete shows a shadow.
 SURFACES = {
-    "G": Flaws(growth=0.003, ragged=0.004, holes=1, lost_feet=0.02),
-    "C": Flaws(growth=0.003, ragged=0.004, holes=1, shadow=0.18),
+    "G": Flaws(growth=0.003, ragged=0.003, holes=1, lost_feet=0.02),
+    "C": Flaws(growth=0.003, ragged=0.003, holes=1, shadow=0.18),
 }
 
 
@@ -41,7 +41,7 @@ def usf_walk(seed: int, subject: int, conditions: Conditions) -> np.ndarray:
     walk = np.random.default_rng([seed, subject, *repr(tuple(conditions)).encode()])
     scene = Scene(
         on_another_walk(person, walk),
-        Camera(VIEWS[conditions.camera], distance=8, stature=100),
+        Camera(VIEWS[conditions.camera], distance=8, stature=100, size=(132, 320)),
         bag=invent_bag(walk, "hand-held") if conditions.briefcase else None,
         flaws=SURFACES[conditions.surface],
     )

@@ -41,3 +41,9 @@ def test_the_word_serves_as_a_model_and_a_file_of_that_name_comes_first(done):
 def test_other_samples_are_refused_with_the_remedy(tree):
     gaitsub("preprocess", tree, "-o", "averages.h5", "--kind", "average")
     assert "64x44x20 half-cycle" in refused("project", "built-in", "averages.h5", "-o", "features.h5")
+
+
+def test_its_cohort_is_of_synthetic_people_who_did_not_train_it():
+    model = built_in_model()
+    assert model.cohort.synthetic and model.cohort.people == 100
+    assert not np.isin(model.cohort.subjects, model.trained_subjects).any()
