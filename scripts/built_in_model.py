@@ -17,7 +17,7 @@ SEED = 0
 TRAINING_PEOPLE = range(1200)
 TRAINING_WALKS = 32  # of each person
 COHORT_PEOPLE = range(5000, 5100)
-COHORT_WALKS = 5  # of each person
+COHORT_WALKS = 8  # of each person
 # The motion stream depends on where a half cycle is cut, which differs between synthetic and real walks.
 STREAMS = "outline,peak,shape,gabor"
 

@@ -149,6 +149,9 @@ class Person(NamedTuple):
     def changed(self, **traits: float) -> "Person":
         return self._replace(traits=self.traits | traits)
 
+    def plus(self, changes: Traits) -> "Person":
+        return self.changed(**{name: self.traits[name] + change for name, change in changes.items()})
+
 
 def invent_person(random: np.random.Generator) -> Person:
     female = random.choice([-1, 1]) + random.normal(0, 0.3)

@@ -14,7 +14,7 @@ from gaitsub.synthetic.scene import Moments, Scene
 from gaitsub.synthetic.wardrobe import invent_bag, invent_coat
 from gaitsub.walks.sampled import SampledWalk
 
-CONDITIONS = {"plain": 0.54, "coat": 0.24, "bag": 0.19, "other-clothes": 0.03}
+CONDITIONS = {"plain": 0.52, "coat": 0.27, "bag": 0.18, "other-clothes": 0.03}
 RIGHTWARD_SHARE = 0.25
 HIGH_CAMERA_SHARE = 0.15
 VIEW_MARGIN = 6  # past the front and the back, where a walk is not mirrored

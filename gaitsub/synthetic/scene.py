@@ -64,11 +64,12 @@ class Scene(NamedTuple):
         return nearest_parts(scan(seen, self.camera.size[0]), parts, seen.depths, shape)
 
     def _dressed(self, moments: Moments, random: np.random.Generator) -> tuple[Solids, Skeleton]:
-        joints = pose(self.person, moments.cycles, self.bag.arms if self.bag else Arms(), random)
+        person = self.person.plus(self.coat.carriage) if self.coat else self.person
+        joints = pose(person, moments.cycles, self.bag.arms if self.bag else Arms(), random)
         solids = Solids()
-        add_body(solids, self.person, joints)
+        add_body(solids, person, joints)
         if self.coat:
-            add_coat(solids, self.coat, self.person, joints)
+            add_coat(solids, self.coat, person, joints)
         if self.bag:
-            add_bag(solids, self.bag, self.person, joints)
+            add_bag(solids, self.bag, person, joints)
         return solids, joints

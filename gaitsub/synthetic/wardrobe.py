@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from gaitsub.synthetic.body import add_top
-from gaitsub.synthetic.people import Person
+from gaitsub.synthetic.people import Person, Traits
 from gaitsub.synthetic.skeleton import LEFT, RIGHT, Arms, Skeleton
 from gaitsub.synthetic.solids import Part, Solids, pitch, yaw
 
@@ -14,14 +14,47 @@ BagKind = Literal["backpack", "satchel", "hand-held"]
 # The range of the hem's height in jackets, coats to the thigh and coats to the knee, and the share of each.
 HEMS = ((0.44, 0.52), (0.36, 0.44), (0.24, 0.36))
 HEM_SHARES = (0.5, 0.35, 0.15)
+# A coat has a cut of its own, which hides the build. Without one, a model learns to see through coats that
+# are only a thicker outline. These are the deviations of what it adds to each trait.
+CUT = {
+    "chest_depth": 0.006,
+    "chest_width": 0.008,
+    "waist_depth": 0.008,
+    "waist_width": 0.008,
+    "hunch": 0.01,
+    "bust": 0.007,
+    "belly": 0.012,
+    "buttocks": 0.016,
+}
+# The same, for how it changes the line of the shoulders and the carriage of the arms and head.
+CARRIAGE = {
+    "shoulder_slope": 0.009,
+    "shoulder_width": 0.006,
+    "shoulders_forward": 0.012,
+    "arm_length": 0.01,
+    "hand_length": 0.016,
+    "arm_out": 2,
+    "arm_swing": 2.5,
+    "elbow_bend": 5,
+    "neck_forward": 4,
+    "head_down": 3,
+}
 HOODED_SHARE = 0.35
 HELD_SHARE = 0.5  # of satchels and backpacks, which a hand steadies
 
 
 class Coat(NamedTuple):
-    """The traits of clothing that it replaces, and the radius of a hood that hangs behind, or 0."""
+    """An outer garment.
 
-    traits: dict[str, float]
+    Attributes:
+        traits: The traits of clothing that it replaces.
+        cut, carriage: What it adds to the traits in CUT and CARRIAGE.
+        hood: The radius of a hood that hangs behind, or 0.
+    """
+
+    traits: Traits
+    cut: Traits
+    carriage: Traits
     hood: float
 
 
@@ -44,15 +77,17 @@ class Bag(NamedTuple):
 
 def invent_coat(random: np.random.Generator) -> Coat:
     traits = {
-        "top_ease": random.uniform(0.008, 0.032),
+        "top_ease": random.uniform(0.008, 0.036),
         "top_drape": random.uniform(0.6, 1),
         "top_hem": random.uniform(*HEMS[random.choice(len(HEMS), p=HEM_SHARES)]),
         "hem_ease": random.uniform(-0.006, 0.014),
-        "collar": random.uniform(0, 0.022),
-        "sleeve_ease": random.uniform(-0.002, 0.005),
+        "collar": random.uniform(0, 0.032),
+        "sleeve_ease": random.uniform(-0.004, 0.01),
     }
     hood = random.uniform(0.025, 0.05) if random.random() < HOODED_SHARE else 0
-    return Coat(traits, hood)
+    cut = {name: random.normal(0, deviation) for name, deviation in CUT.items()}
+    carriage = {name: random.normal(0, deviation) for name, deviation in CARRIAGE.items()}
+    return Coat(traits, cut, carriage, hood)
 
 
 def invent_bag(random: np.random.Generator, kind: BagKind | None = None) -> Bag:
@@ -71,7 +106,7 @@ def invent_bag(random: np.random.Generator, kind: BagKind | None = None) -> Bag:
 
 
 def add_coat(solids: Solids, coat: Coat, person: Person, joints: Skeleton) -> None:
-    add_top(solids, person.changed(**coat.traits), joints, Part.COAT)
+    add_top(solids, person.changed(**coat.traits).plus(coat.cut), joints, Part.COAT)
     if coat.hood:
         centre = joints.neck + joints.chest_turn @ (-0.05, -0.01, 0)
         solids.hull(Part.COAT, solids.blob(centre, (coat.hood, 1.2 * coat.hood, 0.065), joints.chest_turn))
