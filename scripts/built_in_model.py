@@ -24,8 +24,7 @@ STREAMS = "outline,peak,shape,gabor"
 
 def build() -> Model:
     training = synthetic_samples(TRAINING_PEOPLE, TRAINING_WALKS, SEED)
-    # The walks have their own coats, bags and flaws, so they need no distorted copies.
-    model = train("band-kda", training, seed=SEED, streams=STREAMS, distortions=0)
+    model = train("band-kda", training, seed=SEED, streams=STREAMS)
     model = with_cohort(model, synthetic_samples(COHORT_PEOPLE, COHORT_WALKS, SEED))
     return replace(model, state=in_precision(model.state, np.float16), given=None)
 
