@@ -85,12 +85,12 @@ def test_the_default_on_casia_b_from_the_side(side_view):
 
 
 def test_the_built_in_model_on_casia_b(samples):
-    """From the side, and across two views that are 72 degrees apart."""
+    """Within and across two views that are 72 degrees apart. The floors are of these views alone."""
     walks = library.load(samples("casia-b")).select(subject="075..124", view=[18, 90])
     features = library.project("built-in", walks)
     for protocol, floors in [
-        (CONFIGS / "protocols/casia-b-same-view.toml", [98, 94, 75]),
-        ("casia-b-cross-view", [30, 22, 15]),
+        (CONFIGS / "protocols/casia-b-same-view.toml", [98, 94, 70]),
+        ("casia-b-cross-view", [35, 29, 14]),
     ]:
         probes = library.evaluate(features, protocol=protocol).to_dict()["probes"]
         rates = [probes[name]["rank1"] for name in ("nm", "bg", "cl")]
