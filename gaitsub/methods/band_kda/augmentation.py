@@ -11,6 +11,7 @@ from gaitsub.methods.training_set import TrainingSet
 
 MOST_COPIES = 10_000
 FEW_WALKS = 6  # subjects with more walks show real variation, and get fewer copies in proportion
+LEAST_SHARE = 0.3  # of the copies, however many walks there are
 INVENTED_SAMPLES = 40  # for each invented person
 
 
@@ -38,7 +39,7 @@ class Augmented:
 
         share = min(1, FEW_WALKS * self.real_subjects / (data.walks.max() + 1))
         self.shows_variation = share < 1
-        copy_count = round(share * min(copies * count, MOST_COPIES))
+        copy_count = round(max(share, LEAST_SHARE) * min(copies * count, MOST_COPIES))
         copied = np.resize(random.permutation(count), copy_count)
 
         invented = np.arange(self.real_subjects, people)

@@ -7,19 +7,28 @@ coat does look enough like ours to be noticed, so the bands that it covers are t
 import numpy as np
 
 from gaitsub.algebra.regression import ridge_regression
+from gaitsub.methods.band_kda.augmentation import Augmented
 
 RIDGE = 0.01  # in mean eigenvalues
 THICKEST_COVER = 4  # pixels added to a row; more hides no more
+SEEN_BEFORE = 0.5  # cover counts for less where the discriminants may have learnt from real coats
 NOISE = 0.3  # pixels that the regression may find on anyone
 DISTRUST = 2.5  # a band's log weight falls by this for each further pixel
 MOST_DISTRUST = 2.0  # a broad stranger looks covered too, and their trunk must still count for something
 
 
-def fit_cover(inputs: np.ndarray, covered: np.ndarray, bands: list[slice]) -> np.ndarray:
-    """Coefficients (D + 1, bands), from `inputs` (n, D) and the pixels added to their rows (n, rows)."""
-    covered = np.minimum(covered, THICKEST_COVER)
+def fit_cover(inputs: np.ndarray, items: Augmented, bands: list[slice]) -> np.ndarray:
+    """Coefficients (D + 1, bands) of the pixels that cover each band, from the items' `inputs` (n, D)."""
+    covered = np.minimum(items.covered, THICKEST_COVER)
     by_band = np.column_stack([covered[:, band].mean(axis=1) for band in bands])
-    return ridge_regression(inputs, by_band, RIDGE)
+    real = len(items.samples)
+    if not items.shows_variation or real == len(inputs):
+        return ridge_regression(inputs, by_band, RIDGE)
+
+    # Some of these walks may have real coats, so they are no examples of the bare body. Most are bare.
+    coefficients = ridge_regression(inputs[real:], by_band[real:], RIDGE)
+    coefficients[-1] = -np.median(inputs[:real] @ coefficients[:-1], axis=0)
+    return SEEN_BEFORE * coefficients
 
 
 def distrust(inputs: np.ndarray, coefficients: np.ndarray) -> np.ndarray:

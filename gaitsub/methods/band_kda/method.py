@@ -31,7 +31,7 @@ USUAL_STREAMS = "outline,peak,motion,shape,texture"
 PILOT = 6000  # the items that fix the row bases, the whitening and the landmarks
 PILOT_SUBJECTS = PILOT // 16  # of very many subjects the pilot takes these, so that each has several items
 # Described at once, so that the work stays in the cache.
-HALF_CYCLES_AT_ONCE = 32
+HALF_CYCLES_AT_ONCE = 50
 AVERAGES_AT_ONCE = 128
 
 
@@ -110,7 +110,7 @@ class BandKDA(Method):
         kept = min(len(each.ratios) for each in learnt.discriminants)
         self.context_axes_ = learnt.context_axes
         self.reliability_ = learnt.reliability
-        self.cover_ = fit_cover(context_inputs(compressed), items.covered, self._bands())
+        self.cover_ = fit_cover(context_inputs(compressed), items, self._bands())
         self.whitenings_ = [kernel.whitening for kernel in learnt.kernels]
         self.landmarks_ = [kernel.points for kernel in learnt.kernels]
         self.centres_ = [each.centre for each in learnt.discriminants]

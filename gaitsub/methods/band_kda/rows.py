@@ -26,7 +26,7 @@ class RowBases(NamedTuple):
     def compress(self, streams: Streams) -> np.ndarray:
         """(n, streams, ROWS, ROW_COMPONENTS)."""
         learnt = zip(streams, self.means, self.bases, strict=True)
-        components = np.array([(rows - mean) @ basis for rows, mean, basis in learnt])
+        components = np.array([rows @ basis - mean @ basis for rows, mean, basis in learnt])
         return components.transpose(2, 0, 1, 3)
 
 

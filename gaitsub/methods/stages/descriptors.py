@@ -83,29 +83,38 @@ def edge_histograms(images: np.ndarray, scale: Scale = FINE) -> np.ndarray:
     count = images.shape[2]
     down, rise = gaussian_windows(HEIGHT, *scale)
     across, run = gaussian_windows(WIDTH, *scale)
-    height = len(down)
-    width = len(across)
-    derivative_down = down * rise / scale.sigma
+    smooth_and_slope = np.stack([down, down * rise / scale.sigma], axis=1)
     derivative_across = across * run / scale.sigma
-    flat = images.reshape(HEIGHT, -1)
-    smoothed = (down @ flat).reshape(height, WIDTH, count)
-    sloped = (derivative_down @ flat).reshape(height, WIDTH, count)
+
+    # Half of a row is background in every image, and has no gradient.
+    occupied = (down > 0) @ images.any(axis=2)
+    extents = zip(_extents(down > 0), _extents(occupied), _extents(occupied @ (across.T > 0)), strict=True)
 
     voting = _voting_weights()
-    pooling = resize_weights(width, EDGE_COLUMNS).T
-    gradient = np.empty((3, width, count), np.float32)
-    along_x, along_y, length = gradient
-    cells = np.empty((height, EDGE_DIRECTIONS, EDGE_COLUMNS, count), np.float32)
-    for row in range(height):  # one row's votes stay in the cache
-        np.matmul(derivative_across, smoothed[row], out=along_x)
-        np.matmul(across, sloped[row], out=along_y)
+    pooling = resize_weights(len(across), EDGE_COLUMNS).T
+    zeros = np.zeros(len(across) * count, np.float32)  # several times faster to compare with than a 0
+    cells = np.zeros((len(down), EDGE_DIRECTIONS, EDGE_COLUMNS, count), np.float32)
+    for row, (rows, columns, reached) in enumerate(extents):  # one row's votes stay in the cache
+        strip = images[rows, columns].reshape(rows.stop - rows.start, -1)
+        smoothed, sloped = (smooth_and_slope[row, :, rows] @ strip).reshape(2, -1, count)
+        gradient = np.empty((3, reached.stop - reached.start, count), np.float32)
+        along_x, along_y, length = gradient
+        np.matmul(derivative_across[reached, columns], smoothed, out=along_x)
+        np.matmul(across[reached, columns], sloped, out=along_y)
         np.sqrt(along_x**2 + along_y**2, out=length)
         votes = voting @ gradient.reshape(3, -1)
-        np.maximum(votes, 0, out=votes)
-        np.matmul(pooling, votes.reshape(EDGE_DIRECTIONS, width, -1), out=cells[row])
+        np.maximum(votes, zeros[: length.size], out=votes)
+        np.matmul(pooling[:, reached], votes.reshape(EDGE_DIRECTIONS, -1, count), out=cells[row])
 
-    pooled = resize_weights(height, EDGE_CELLS_IN_ROW * ROWS).T @ cells.reshape(height, -1)
-    return np.sqrt(pooled).reshape(ROWS, -1, count)
+    pooled = resize_weights(len(down), EDGE_CELLS_IN_ROW * ROWS).T @ cells.reshape(len(down), -1)
+    return np.sqrt(pooled, out=pooled).reshape(ROWS, -1, count)
+
+
+def _extents(marked: np.ndarray) -> list[slice]:
+    """In each row, from the first true entry to the last. A row that has none is taken whole."""
+    starts = marked.argmax(axis=1)
+    stops = marked.shape[1] - marked[:, ::-1].argmax(axis=1)
+    return list(map(slice, starts.tolist(), stops.tolist()))
 
 
 def gabor_magnitudes(images: np.ndarray) -> np.ndarray:
