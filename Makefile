@@ -10,6 +10,8 @@ USF ?= data/usf-v1.7
 DATA ?= $(USF)
 CASIA_A ?= data/casia-a
 CASIA_B ?= data/casia-b
+# A checkout of an earlier release, for `make bench` to race.
+EARLIER ?= earlier
 # Options for preprocess, train and evaluate.
 PREPROCESS ?=
 TRAIN ?=
@@ -36,7 +38,8 @@ lint: $(VENV)/installed-test
 	$(VENV)/bin/lint-imports --no-cache
 
 bench: $(VENV)/installed-bench
-	$(VENV)/bin/python scripts/bench.py --usf "$(USF)" --casia-a "$(CASIA_A)" --casia-b "$(CASIA_B)"
+	$(VENV)/bin/python scripts/bench.py --usf "$(USF)" --casia-a "$(CASIA_A)" --casia-b "$(CASIA_B)" \
+		--earlier "$(EARLIER)"
 
 built-in-model: $(VENV)/installed
 	$(VENV)/bin/python scripts/built_in_model.py

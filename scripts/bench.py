@@ -100,7 +100,22 @@ def matching(paths: argparse.Namespace) -> Iterator[Row]:
     )
 
 
-BENCHMARKS = {startup: "usf", tensors: "usf", averages: "usf", frames: "casia_a", matching: "casia_b"}
+def whole_run(paths: argparse.Namespace) -> Iterator[Row]:
+    """Against another checkout, such as the last release's. It takes minutes, so each runs once."""
+    earlier = f"import sys; sys.path.insert(0, {str(paths.earlier)!r}); from gaitsub.cli import main; main()"
+    theirs = timed(sys.executable, "-c", earlier, "run", paths.casia_b, "-o", "earlier")
+    ours = timed(GAITSUB, "run", paths.casia_b, "-o", "out")
+    yield "run, CASIA-B cross-view", f"the earlier checkout, {theirs.megabytes:.0f} MB", ours, theirs.seconds
+
+
+BENCHMARKS = {
+    whole_run: "earlier",
+    startup: "usf",
+    tensors: "usf",
+    averages: "usf",
+    frames: "casia_a",
+    matching: "casia_b",
+}
 
 
 def main() -> None:
@@ -111,6 +126,7 @@ def main() -> None:
             type=lambda text: Path(text).absolute(),
             default=f"data/{name}".replace("usf", "usf-v1.7"),
         )
+    parser.add_argument("--earlier", type=lambda text: Path(text).absolute(), default="earlier")
     parser.add_argument("--only", nargs="+", choices=[each.__name__ for each in BENCHMARKS])
     paths, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder, chdir(folder):

@@ -10,13 +10,13 @@ from gaitsub.methods.stages.warps import PHYSIQUE_SIZE, reshape_body
 from gaitsub.methods.training_set import TrainingSet
 
 MOST_COPIES = 10_000
-FEW_WALKS = 6  # subjects with more walks show real variation, and get fewer copies in proportion
-LEAST_SHARE = 0.3  # of the copies, however many walks there are
+FEW_WALKS = 6  # subjects with more walks show real variation, which copies would only blur
+LEAST_SHARE = 0.3  # of the copies are made however many walks there are, as examples of cover
 INVENTED_SAMPLES = 40  # for each invented person
 
 
 class Augmented:
-    """Items: the samples, their copies, then the invented people's. Each made item is a walk of its own.
+    """Items: the samples, the invented people's, then the copies. Each made item is a walk of its own.
 
     C subjects give only C - 1 discriminants, so a set of fewer than `people` is filled up with
     reshaped bodies.
@@ -25,6 +25,8 @@ class Augmented:
         The sample that each item is made from, its subject and its walk.
     covered : (items, ROWS)
         The pixels that a coat, bag or shadow added to each row, once `pictures` has made the item.
+    taught
+        The items that the discriminants learn from. Any further copies serve only to learn cover.
     shows_variation
         Whether the subjects have so many walks that these show what changes between walks.
     physiques : (invented people, PHYSIQUE_SIZE)
@@ -39,8 +41,8 @@ class Augmented:
 
         share = min(1, FEW_WALKS * self.real_subjects / (data.walks.max() + 1))
         self.shows_variation = share < 1
-        copy_count = round(max(share, LEAST_SHARE) * min(copies * count, MOST_COPIES))
-        copied = np.resize(random.permutation(count), copy_count)
+        all_copies = min(copies * count, MOST_COPIES)
+        copied = np.resize(random.permutation(count), round(max(share, LEAST_SHARE) * all_copies))
 
         invented = np.arange(self.real_subjects, people)
         borrowed = []
@@ -49,8 +51,9 @@ class Augmented:
             borrowed.append(np.resize(random.permutation(donors_samples), INVENTED_SAMPLES))
         self.physiques = random.standard_normal((len(invented), PHYSIQUE_SIZE), np.float32)
 
-        self.sources = np.concatenate([np.arange(count), copied, *borrowed])
-        self.labels = np.concatenate([data.labels, data.labels[copied], invented.repeat(INVENTED_SAMPLES)])
+        self.sources = np.concatenate([np.arange(count), *borrowed, copied])
+        self.labels = np.concatenate([data.labels, invented.repeat(INVENTED_SAMPLES), data.labels[copied]])
+        self.taught = slice(len(self.sources) - len(copied) + round(share**2 * all_copies))
         made_walks = data.walks.max() + 1 + np.arange(len(self.sources) - count)
         self.walks = np.concatenate([data.walks, made_walks])
         self.covered = np.zeros((len(self.sources), ROWS), np.float32)

@@ -93,7 +93,9 @@ class BandKDA(Method):
     def learn(self, data: TrainingSet) -> None:
         self._check_streams(data.samples)
         items = Augmented(data, self.distortions, self.people, self.seed)
-        pilot = self._choose_pilot(items.labels)
+        labels = items.labels[items.taught]
+        walks = items.walks[items.taught]
+        pilot = self._choose_pilot(labels)
 
         self.foot_line_ = np.zeros(0, np.float32)
         if self.foot_line == "always" or (self.foot_line == "auto" and not items.shows_variation):
@@ -106,7 +108,7 @@ class BandKDA(Method):
         self.row_means_, self.row_bases_ = row_bases
 
         settings = Settings(*(getattr(self, name) for name in Settings._fields))
-        learnt = learn_groups(self._groups(), compressed, items.labels, items.walks, pilot, settings)
+        learnt = learn_groups(self._groups(), compressed[items.taught], labels, walks, pilot, settings)
         kept = min(len(each.ratios) for each in learnt.discriminants)
         self.context_axes_ = learnt.context_axes
         self.reliability_ = learnt.reliability
