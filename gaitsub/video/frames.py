@@ -1,0 +1,50 @@
+"""What passes between reading a clip, segmenting it and following its walkers."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Frame(NamedTuple):
+    """One upright picture, reduced to the working size.
+
+    Attributes:
+        number: Its place in the clip, from 0.
+        time: Seconds from the clip's start.
+        pixels: uint8 planes of Y, Cb and Cr, (3, height, width). A grey clip has 128 in the last two.
+    """
+
+    number: int
+    time: float
+    pixels: np.ndarray
+
+
+class Clip(NamedTuple):
+    """A video, or a folder of photographs.
+
+    Attributes:
+        frames: Each call decodes the clip anew, a frame at a time.
+        size: The upright height and width as filmed.
+        working_size: The height and width of its `Frame`s.
+        rate: Its usual number of frames in a second.
+    """
+
+    frames: Callable[[], Iterator[Frame]]
+    size: tuple[int, int]
+    working_size: tuple[int, int]
+    rate: float
+
+
+class Foreground(NamedTuple):
+    """What moves in one frame.
+
+    Attributes:
+        mask: Boolean, at the working size.
+        fault: Why the frame gives no mask, such as a moving camera, or "".
+    """
+
+    number: int
+    time: float
+    mask: np.ndarray
+    fault: str
