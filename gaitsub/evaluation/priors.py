@@ -43,8 +43,8 @@ MEASURED: dict[ModelKind, Priors] = {
         foreign=Strangers(3.223, 1.932, 1.343, 0.224, -0.382),
     ),
     "other": Priors(
-        familiar=Strangers(1.336, 1.109, 1.471, 0.251, 0.364),
-        foreign=Strangers(3.789, 2.515, 1.703, 0.342, 0.684),
+        familiar=Strangers(0.869, 0.394, 1.468, 0.239, 0.221),
+        foreign=Strangers(3.044, 3.023, 1.586, 0.332, 0.634),
     ),
 }
 
