@@ -30,6 +30,7 @@ from gaitsub.walks.packing import pack
 
 VIEWS = (72, 90, 108)
 OTHER_METHODS = ("pca", "lda", "rumlda", "sbda", "dater")
+UNNOTICED = 0.1  # the share of familiar-looking galleries whose masks are taken to differ all the same
 TAIL = 0.995  # the deviation is the one that puts this quantile where it was seen
 BLOCK = 4  # pixels: the side of a hole
 
@@ -104,14 +105,14 @@ def measure(model: Model, gallery: Samples, probes: Samples) -> tuple[float, flo
 def priors(model: Model, samples: Samples, subjects: str) -> Priors:
     """The mean and the scatter of the settings, each counted by how familiar, or how foreign, it looks.
 
-    A real cohort is often filmed just as the enrolled are, and its familiar prior is for that case.
-    A synthetic one never is.
+    A real cohort that looks familiar is mostly filmed just as the enrolled are. A synthetic one never is.
     """
     rows = np.array([measure(model, *each) for each in settings(samples, subjects)])
     foreign = rows[:, 0].copy()
     familiar = 1 - foreign
     if model.cohort and model.cohort.has_templates:
-        familiar[len(VIEWS) :] = 0
+        clean, spoilt = np.split(familiar, [len(VIEWS)])
+        familiar = np.r_[(1 - UNNOTICED) * clean / clean.sum(), UNNOTICED * spoilt / spoilt.sum()]
         foreign[: len(VIEWS)] = 0
 
     def summary(weights: np.ndarray) -> Strangers:

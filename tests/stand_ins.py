@@ -67,6 +67,12 @@ def people(path, made):
         write_walk(path / name / f"walk-{take + 1}", frames)
 
 
+@stands_for("strangers")
+def other_people(path, made):
+    for subject in range(21, 31):
+        write_walk(path / f"person-{subject}" / "walk-1", walk(subject))
+
+
 @stands_for("monday")
 def later_walks(path, made):
     for subject in (1, 2):

@@ -4,6 +4,7 @@ A bag, a coat or a turn lowers a walk's scores against everyone, so one threshol
 walks whose best candidate stands far above the rest.
 """
 
+from statistics import NormalDist
 from typing import Self
 
 import msgspec
@@ -12,6 +13,9 @@ import numpy as np
 # Walks that are filmed alike score above the cohort for that reason alone, by the `level`. A walk's own
 # level is taken to differ from the gallery's with a standard deviation of this share of it.
 LEVEL_SHARE = 0.5
+
+NEAREST_SHARE = 0.15
+LEAST_NEAREST = 8
 LEAST_DEVIATION = 1e-9
 
 # The whole body's score is stretched, and raised by these lifts at the two turns, in degrees. Strangers'
@@ -24,9 +28,19 @@ HIGHEST_COSINE = 0.999
 
 
 def against_cohort(similarities: np.ndarray, cohort: np.ndarray) -> np.ndarray:
-    """Similarities (probes, people), in standard deviations above each probe's own (probes, members)."""
+    """Similarities (probes, people), in standard deviations above each probe's own (probes, members).
+
+    The deviation is judged from the nearest members alone. A walk that resembles many people then needs
+    a higher score, and the far members, who say nothing of false alarms, do not count.
+    """
     mean = cohort.mean(axis=1, keepdims=True)
-    deviation = cohort.std(axis=1, keepdims=True, ddof=1)
+    members = cohort.shape[1]
+    count = min(max(LEAST_NEAREST, round(NEAREST_SHARE * members)), members // 2)
+    nearest_mean = np.sort(cohort, axis=1)[:, -count:].mean(axis=1, keepdims=True)
+    normal = NormalDist()
+    share = count / members
+    if_standard_normal = normal.pdf(normal.inv_cdf(share)) / share
+    deviation = (nearest_mean - mean) / if_standard_normal
     return (similarities - mean) / np.maximum(deviation, LEAST_DEVIATION)
 
 

@@ -16,10 +16,10 @@ ENOUGH_TRAINING = 30  # people
 
 MEASURED_COHORT = 50  # people
 # Of the centre, in deviations, and of the deviation's logarithm. The priors come from as few as 24 people.
-SAMPLING_ERRORS = (0.2, 0.1)
+SAMPLING_ERRORS = (0.12, 0.06)
 
 # Walks count as filmed like the cohort's up to the first novelty, and as wholly foreign from the second.
-SHAPE_NOVELTIES = (1.15, 1.6)
+SHAPE_NOVELTIES = (1.1, 1.6)
 GRAIN_NOVELTIES = (1.4, 2.4)
 
 
@@ -35,16 +35,16 @@ class Priors(NamedTuple):
 
 MEASURED: dict[ModelKind, Priors] = {
     "synthetic": Priors(
-        familiar=Strangers(0.951, 0.119, 0.22, 0.078, 0.467),
-        foreign=Strangers(1.098, 0.164, 0.222, 0.112, 0.583),
+        familiar=Strangers(0.926, 0.099, 0.222, 0.078, 0.492),
+        foreign=Strangers(1.063, 0.139, 0.224, 0.095, 0.558),
     ),
     "default": Priors(
-        familiar=Strangers(0.168, 0.055, 1.257, 0.038, 0.39),
-        foreign=Strangers(3.223, 1.932, 1.343, 0.224, -0.382),
+        familiar=Strangers(0.384, 0.959, 1.057, 0.096, 0.784),
+        foreign=Strangers(2.788, 1.683, 1.32, 0.243, -0.285),
     ),
     "other": Priors(
-        familiar=Strangers(0.869, 0.394, 1.468, 0.239, 0.221),
-        foreign=Strangers(3.044, 3.023, 1.586, 0.332, 0.634),
+        familiar=Strangers(0.9, 0.546, 1.528, 0.195, 0.383),
+        foreign=Strangers(3.641, 3.874, 1.773, 0.441, 0.629),
     ),
 }
 

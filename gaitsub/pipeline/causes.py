@@ -15,7 +15,7 @@ TIED = "two enrolled people match equally well"
 POOR_MASKS = "poor masks ({})"
 TOO_SHORT = "too short (less than one whole gait cycle)"
 ANOTHER_VIEW = "another view than in the enrolled walks"
-ANOTHER_OUTLINE = "a coat or a bag that the enrolled walks lack"
+ANOTHER_OUTLINE = "another outline than in the enrolled walks, as from a coat or a bag"
 
 
 def likely_causes(

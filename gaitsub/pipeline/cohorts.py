@@ -13,7 +13,6 @@ from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError
 from gaitsub.evaluation.calibration import similarity
 from gaitsub.evaluation.matching import Index
-from gaitsub.evaluation.normalisation import against_cohort
 from gaitsub.evaluation.rules import RULES
 from gaitsub.methods import DEFAULT_METHOD
 from gaitsub.pipeline.templates import walk_templates
@@ -91,8 +90,9 @@ def _doubles(model: Model, cohort: Cohort, enrolled: Enrolled) -> np.ndarray:
         some = enrolled.walks.spans(slice(first, first + WALKS_AT_ONCE))
         scores = similarity(index.distances(enrolled.templates[some.rows()], some.counts), matcher)
         ordered = np.sort(scores, axis=1)
-        lead = against_cohort(ordered[:, -1:], ordered[:, :-1])[:, 0]
-        doubles.append(scores.argmax(axis=1)[lead > SAME_PERSON])
+        rest = ordered[:, :-1]
+        stands_out = ordered[:, -1] > rest.mean(axis=1) + SAME_PERSON * rest.std(axis=1, ddof=1)
+        doubles.append(scores.argmax(axis=1)[stands_out])
     return index.subjects[np.concatenate(doubles)]
 
 

@@ -20,7 +20,7 @@ from gaitsub.walks.spans import first_rows, reduce_spans
 
 BLOCK_TEMPLATES = 512
 MOST_SKETCHES = 200  # of the enrolled walks, to judge how they were filmed
-COHORT_WALKS_EACH = (2, 4)  # as many as an enrolled person has, within these bounds
+COHORT_WALKS_EACH = (3, 4)  # as many as an enrolled person has, within these bounds
 
 
 def scales_over_people(model: Model) -> bool:
