@@ -21,7 +21,7 @@ from scipy import ndimage
 import gaitsub
 from gaitsub.data.model import Model
 from gaitsub.data.samples import Samples
-from gaitsub.evaluation.priors import Priors
+from gaitsub.evaluation.priors import Novelty, Priors, foreignness
 from gaitsub.evaluation.strangers import Strangers
 from gaitsub.pipeline.enrolment import make_templates
 from gaitsub.pipeline.inputs import as_model, as_samples
@@ -30,7 +30,6 @@ from gaitsub.walks.packing import pack
 
 VIEWS = (72, 90, 108)
 OTHER_METHODS = ("pca", "lda", "rumlda", "sbda", "dater")
-UNNOTICED = 0.1  # the share of familiar-looking galleries whose masks are taken to differ all the same
 TAIL = 0.995  # the deviation is the one that puts this quantile where it was seen
 BLOCK = 4  # pixels: the side of a hole
 
@@ -85,44 +84,48 @@ def settings(samples: Samples, subjects: str) -> Iterator[tuple[Samples, Samples
         yield halves(replace(side, packed=pack(spoil(masks) > 0)))
 
 
-def measure(model: Model, gallery: Samples, probes: Samples) -> tuple[float, float, float]:
-    """The people's mean foreignness, and the centre and log deviation of strangers' scores."""
+def measure(model: Model, gallery: Samples, probes: Samples) -> tuple[list[Novelty], tuple[float, float]]:
+    """Each person's novelty, and the centre and log deviation of strangers' scores."""
     everyone = make_templates(model, gallery).ordered()
     tried = make_templates(model, probes)
-    weights = []
+    novelties = []
     scores = []
     for subject in np.unique(everyone.walks.subjects):
         enrolled = everyone.pick(np.flatnonzero(everyone.walks.subjects == subject))
         scorer = Scorer(model, enrolled)
-        weights.append(scorer.foreignness())
+        novelties.append(scorer.novelty())
         _, own = scorer.scores(tried.templates[:], tried.walks.counts, tried.sketches)
         scores.append(own[tried.walks.subjects != subject])
     pooled = np.concatenate(scores)
     deviation = (np.quantile(pooled, TAIL) - pooled.mean()) / NormalDist().inv_cdf(TAIL)
-    return float(np.mean(weights)), float(pooled.mean()), float(np.log(deviation))
+    return novelties, (float(pooled.mean()), float(np.log(deviation)))
 
 
 def priors(model: Model, samples: Samples, subjects: str) -> Priors:
     """The mean and the scatter of the settings, each counted by how familiar, or how foreign, it looks.
 
-    A real cohort that looks familiar is mostly filmed just as the enrolled are. A synthetic one never is.
+    A real cohort that looks familiar is taken to be filmed as the enrolled are. A synthetic one never is.
     """
-    rows = np.array([measure(model, *each) for each in settings(samples, subjects)])
-    foreign = rows[:, 0].copy()
+    novelties, rows = zip(*(measure(model, *each) for each in settings(samples, subjects)), strict=True)
+    clean = np.median(np.concatenate(novelties[: len(VIEWS)]), axis=0)
+    spoilt = np.median(np.concatenate(novelties[len(VIEWS) :]), axis=0)
+    shapes, grains = zip(clean, spoilt, strict=True)
+    foreign = np.array(
+        [np.mean([foreignness(each, shapes, grains) for each in people]) for people in novelties]
+    )
     familiar = 1 - foreign
     if model.cohort and model.cohort.has_templates:
-        clean, spoilt = np.split(familiar, [len(VIEWS)])
-        familiar = np.r_[(1 - UNNOTICED) * clean / clean.sum(), UNNOTICED * spoilt / spoilt.sum()]
+        familiar[len(VIEWS) :] = 0
         foreign[: len(VIEWS)] = 0
 
     def summary(weights: np.ndarray) -> Strangers:
-        centre, log_deviation = np.average(rows[:, 1:], axis=0, weights=weights)
-        covariance = np.cov(rows[:, 1:].T, aweights=weights)
+        centre, log_deviation = np.average(rows, axis=0, weights=weights)
+        covariance = np.cov(np.transpose(rows), aweights=weights)
         centre_error, deviation_error = np.sqrt(covariance.diagonal())
         correlation = covariance[0, 1] / (centre_error * deviation_error)
         return Strangers(centre, centre_error, np.exp(log_deviation), deviation_error, correlation)
 
-    return Priors(summary(familiar), summary(foreign))
+    return Priors(summary(familiar), summary(foreign), shapes, grains)
 
 
 def envelope(several: Sequence[Strangers]) -> Strangers:
@@ -161,8 +164,11 @@ def main() -> None:
             models = [gaitsub.train(name, side) for name in OTHER_METHODS]
             models.append(gaitsub.train("band-kda", side.select(subject="001..012")))
         subjects = "001..074" if kind == "synthetic" else "051..074"
-        ends = zip(*(priors(model, samples, subjects) for model in models), strict=True)
-        print(f'"{kind}": {Priors(*map(envelope, ends))},', flush=True)
+        familiar, foreign, shapes, grains = zip(
+            *(priors(model, samples, subjects) for model in models), strict=True
+        )
+        ramps = (tuple(np.median(each, axis=0).round(2).tolist()) for each in (shapes, grains))
+        print(f'"{kind}": {Priors(envelope(familiar), envelope(foreign), *ramps)},', flush=True)
 
 
 if __name__ == "__main__":

@@ -18,41 +18,63 @@ MEASURED_COHORT = 50  # people
 # Of the centre, in deviations, and of the deviation's logarithm. The priors come from as few as 24 people.
 SAMPLING_ERRORS = (0.12, 0.06)
 
-# Walks count as filmed like the cohort's up to the first novelty, and as wholly foreign from the second.
-SHAPE_NOVELTIES = (1.1, 1.6)
-GRAIN_NOVELTIES = (1.4, 2.4)
+
+class Novelty(NamedTuple):
+    """How unlike the cohort's the enrolled masks are, in shape and in grain. The cohort's own give 1."""
+
+    shape: float
+    grain: float
 
 
 class Priors(NamedTuple):
     """For enrolled walks that were filmed and segmented like the cohort's, and for others.
 
     What a model has never seen makes all walks look alike to it, so strangers then score far higher.
+
+    Attributes:
+        shapes, grains: The median novelty of clean masks and of spoilt ones. Between the two, walks pass
+            from familiar to foreign.
     """
 
     familiar: Strangers
     foreign: Strangers
+    shapes: tuple[float, float]
+    grains: tuple[float, float]
 
 
 MEASURED: dict[ModelKind, Priors] = {
     "synthetic": Priors(
-        familiar=Strangers(0.926, 0.099, 0.222, 0.078, 0.492),
-        foreign=Strangers(1.063, 0.139, 0.224, 0.095, 0.558),
+        familiar=Strangers(0.886, 0.082, 0.22, 0.061, 0.531),
+        foreign=Strangers(1.005, 0.134, 0.223, 0.089, 0.475),
+        shapes=(0.88, 1.19),
+        grains=(1.13, 1.27),
     ),
     "default": Priors(
-        familiar=Strangers(0.384, 0.959, 1.057, 0.096, 0.784),
-        foreign=Strangers(2.788, 1.683, 1.32, 0.243, -0.285),
+        familiar=Strangers(0.123, 0.047, 1.038, 0.03, -0.209),
+        foreign=Strangers(2.76, 1.6, 1.316, 0.234, -0.256),
+        shapes=(0.92, 1.57),
+        grains=(0.83, 1.38),
     ),
     "other": Priors(
-        familiar=Strangers(0.9, 0.546, 1.528, 0.195, 0.383),
-        foreign=Strangers(3.641, 3.874, 1.773, 0.441, 0.629),
+        familiar=Strangers(0.853, 0.492, 1.533, 0.202, 0.436),
+        foreign=Strangers(3.559, 3.9, 1.74, 0.449, 0.632),
+        shapes=(1.14, 1.83),
+        grains=(0.85, 1.8),
     ),
 }
 
 
-def prior_for(kind: ModelKind, foreignness: float) -> Strangers:
-    """`foreignness` runs from 0 to 1."""
-    familiar, foreign = map(msgspec.structs.astuple, MEASURED[kind])
-    between = (float(np.interp(foreignness, (0, 1), ends)) for ends in zip(familiar, foreign, strict=True))
+def foreignness(novelty: Novelty, shapes: tuple[float, float], grains: tuple[float, float]) -> float:
+    """From 0 to 1."""
+    return float(max(np.interp(novelty.shape, shapes, (0, 1)), np.interp(novelty.grain, grains, (0, 1))))
+
+
+def prior_for(kind: ModelKind, novelty: Novelty) -> Strangers:
+    measured = MEASURED[kind]
+    weight = foreignness(novelty, measured.shapes, measured.grains)
+    familiar = msgspec.structs.astuple(measured.familiar)
+    foreign = msgspec.structs.astuple(measured.foreign)
+    between = (float(np.interp(weight, (0, 1), ends)) for ends in zip(familiar, foreign, strict=True))
     prior = Strangers(*between)
     of_centre, of_deviation = SAMPLING_ERRORS
     return prior.widened(of_centre * prior.deviation, of_deviation)

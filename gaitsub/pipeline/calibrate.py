@@ -57,7 +57,7 @@ class Calibration:
 def calibrate(scorer: Scorer, earlier: Calibration | None) -> Calibration:
     if scorer.cohort is None:
         return _without_cohort(scorer, earlier)
-    prior = prior_for(scorer.kind, scorer.foreignness())
+    prior = prior_for(scorer.kind, scorer.novelty())
     scores, pairs = _unseen_scores(scorer)
     strangers = prior.refined(scores, pairs)
     if not scorer.cohort.has_templates:

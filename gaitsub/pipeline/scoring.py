@@ -13,7 +13,7 @@ from gaitsub.data.model import Model
 from gaitsub.evaluation.calibration import similarity
 from gaitsub.evaluation.matching import Index, Matcher
 from gaitsub.evaluation.normalisation import against_cohort, parts_or_whole
-from gaitsub.evaluation.priors import ENOUGH_TRAINING, GRAIN_NOVELTIES, SHAPE_NOVELTIES, ModelKind
+from gaitsub.evaluation.priors import ENOUGH_TRAINING, ModelKind, Novelty
 from gaitsub.methods import DEFAULT_METHOD
 from gaitsub.runtime.threads import thread_map
 from gaitsub.walks.spans import first_rows, reduce_spans
@@ -50,13 +50,11 @@ class Scorer:
         is_usual = learnt.method == DEFAULT_METHOD and learnt.training.subjects >= ENOUGH_TRAINING
         return "default" if is_usual and self.cohort and not self.cohort.synthetic else "other"
 
-    def foreignness(self) -> float:
-        """From 0, if the enrolled walks were filmed and segmented like the cohort's, to 1."""
+    def novelty(self) -> Novelty:
         if self.cohort is None:
-            return 1.0
-        by_shape = np.interp(self.cohort.shape_novelty(self._some_sketches()), SHAPE_NOVELTIES, (0, 1))
-        by_grain = np.interp(self.cohort.grain_novelty(self._some_sketches()), GRAIN_NOVELTIES, (0, 1))
-        return float(max(by_shape, by_grain))
+            return Novelty(np.inf, np.inf)
+        sketches = self._some_sketches()
+        return Novelty(self.cohort.shape_novelty(sketches), self.cohort.grain_novelty(sketches))
 
     def scores(
         self,
