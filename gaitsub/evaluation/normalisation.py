@@ -44,6 +44,10 @@ def against_cohort(similarities: np.ndarray, cohort: np.ndarray) -> np.ndarray:
     return (similarities - mean) / np.maximum(deviation, LEAST_DEVIATION)
 
 
+def fisher(cosines: np.ndarray) -> np.ndarray:
+    return np.arctanh(np.clip(cosines, -HIGHEST_COSINE, HIGHEST_COSINE))
+
+
 def parts_or_whole(best_parts: np.ndarray, whole: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """The score where the cohort is synthetic. All three arrays are (probes, people).
 
@@ -51,10 +55,6 @@ def parts_or_whole(best_parts: np.ndarray, whole: np.ndarray, turns: np.ndarray)
     cohort say nothing of strangers. Instead, a bag or a coat is met by the cosine of the parts that match
     best. A turn lowers all parts, and is met by raising the whole body's cosine. Both are on Fisher's scale.
     """
-
-    def fisher(cosines: np.ndarray) -> np.ndarray:
-        return np.arctanh(np.clip(cosines, -HIGHEST_COSINE, HIGHEST_COSINE))
-
     raised = WHOLE_BODY_STRETCH * fisher(whole) + np.interp(turns, TURNS, WHOLE_BODY_LIFTS)
     return np.maximum(fisher(best_parts), raised)
 

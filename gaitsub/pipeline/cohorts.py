@@ -14,7 +14,6 @@ from gaitsub.errors import DataError
 from gaitsub.evaluation.calibration import similarity
 from gaitsub.evaluation.matching import Index
 from gaitsub.evaluation.rules import RULES
-from gaitsub.methods import DEFAULT_METHOD
 from gaitsub.pipeline.templates import walk_templates
 from gaitsub.walks.spans import Spans, first_rows
 from gaitsub.walks.table import Walks
@@ -47,7 +46,7 @@ def with_cohort(model: Model, samples: Samples, most_walks: int = MOST_WALKS) ->
     if (
         cohort.synthetic
         and learnt.synthetic
-        and learnt.method == DEFAULT_METHOD
+        and learnt.matcher.distance == "angle"
         and np.isfinite(cohort.views).all()
     ):
         # It serves only to tell how real walks were filmed (see `parts_or_whole`).

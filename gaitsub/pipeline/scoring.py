@@ -12,7 +12,7 @@ from gaitsub.data.enrolled import Enrolled
 from gaitsub.data.model import Model
 from gaitsub.evaluation.calibration import similarity
 from gaitsub.evaluation.matching import Index, Matcher
-from gaitsub.evaluation.normalisation import against_cohort, parts_or_whole
+from gaitsub.evaluation.normalisation import against_cohort, fisher, parts_or_whole
 from gaitsub.evaluation.priors import ENOUGH_TRAINING, ModelKind, Novelty
 from gaitsub.methods import DEFAULT_METHOD
 from gaitsub.runtime.threads import thread_map
@@ -71,12 +71,15 @@ class Scorer:
         similarities, to_cohort = self._similarities(matcher, features, counts, without)
         if self.cohort is None:
             return similarities, similarities
-        if self.cohort.has_templates:
+        if not self.model.provenance.synthetic or matcher.distance != "angle":
             return similarities, against_cohort(similarities, to_cohort)
 
-        best_parts, _ = self._similarities(
-            replace(matcher, distance="best-groups"), features, counts, without
-        )
+        # A model of synthetic people finds all real ones alike, so their cosines crowd towards 1.
+        by_parts = replace(matcher, distance="best-groups")
+        best_parts, cohort_parts = self._similarities(by_parts, features, counts, without)
+        if self.cohort.has_templates:
+            both = fisher(similarities) + fisher(best_parts)
+            return similarities, against_cohort(both, fisher(to_cohort) + fisher(cohort_parts))
         views = self.cohort.estimate_views(np.concatenate([sketches, self.enrolled.sketches]))
         probe_views, enrolled_views = np.split(views, [len(sketches)])
         _, walks_each = np.unique(self.enrolled.walks.subjects, return_counts=True)
