@@ -63,7 +63,6 @@ def timed_fit(method: Chain, samples: Samples, protocol: Protocol | None) -> tup
     """The model with its cohort, and the seconds that loading and fitting took."""
     started = time.perf_counter()
     spans = training_spans(samples, protocol)
-    log.info("training %s on %d walks", method.name, len(spans.walks))
     model = fit(method, samples, protocol, spans)
     seconds = time.perf_counter() - started
     training = model.provenance.training
