@@ -5,6 +5,9 @@ from gaitsub.errors import RefusalError
 IMAGE_PIXELS = 40_000_000
 WALK_FRAMES = 20_000
 WALK_RUNS = 20_000_000  # of foreground, once specks are dropped
+VIDEO_PIXELS = 4096 * 2304
+VIDEO_HOURS = 4
+VIDEO_FRAMES = 1_000_000
 ARRAY_BYTES = 2 << 30
 SAMPLE_VALUES = 2_000_000  # height x width, times the frames of a half cycle
 ARCHIVE_BYTES = 100 << 30

@@ -8,6 +8,7 @@ from natsort import natsort_keygen, ns
 
 IMAGE_ENDINGS = (".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg")
 PICKLE_ENDINGS = (".pkl",)
+VIDEO_ENDINGS = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm")
 AVERAGE_NAME = re.compile(r"(?<![a-z])(?:gei|avg|average|mean)[\d _-]*\.\w+$", re.IGNORECASE)
 DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
 

@@ -1,9 +1,12 @@
 """What passes between reading a clip, segmenting it and following its walkers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+
+WORKING_SIDE = 400  # frames are halved until their shorter side is no longer than this
+NO_COLOUR = 128  # in Cb and Cr
 
 
 class Frame(NamedTuple):
@@ -28,12 +31,14 @@ class Clip(NamedTuple):
         size: The upright height and width as filmed.
         working_size: The height and width of its `Frame`s.
         rate: Its usual number of frames in a second.
+        damage: What was lost of a truncated or damaged file. It is known once `frames` has run to its end.
     """
 
     frames: Callable[[], Iterator[Frame]]
     size: tuple[int, int]
     working_size: tuple[int, int]
     rate: float
+    damage: Sequence[str] = ()
 
 
 class Foreground(NamedTuple):
