@@ -27,7 +27,9 @@ from gaitsub.methods.training_set import TrainingSet
 
 log = logging.getLogger(__name__)
 
-USUAL_STREAMS = "outline,peak,motion,shape,texture"
+USUAL_STREAMS = ["outline", "peak", "motion", "shape"]
+# It withstands flaws of the masks that the training walks do not show, and adds nothing where they do.
+SAFEGUARD_STREAM = "texture"
 PILOT = 6000  # the items that fix the row bases, the whitening and the landmarks
 PILOT_SUBJECTS = PILOT // 16  # of very many subjects the pilot takes these, so that each has several items
 # Described at once, so that the work stays in the cache.
@@ -39,6 +41,8 @@ AVERAGES_AT_ONCE = 128
 class BandKDA(Method):
     """A kernel discriminant for each band of each stream of descriptors, weighted by how far it is trusted.
 
+    shows_variation_
+        Whether the training subjects had many walks, which settles the parameters that are "auto".
     foot_line_ : (inputs + 1,), or empty if samples keep their size
         The regression of the foot line's error.
     row_means_, row_bases_ : for each stream
@@ -64,7 +68,7 @@ class BandKDA(Method):
     lazy = True
 
     features: int = parameter(24, "The most discriminants for each band of each stream.", low=1)
-    streams: str = parameter(USUAL_STREAMS, f"The descriptions to use, of {', '.join(STREAMS)}.")
+    streams: str = parameter("auto", f"The descriptions to use: auto, or some of {', '.join(STREAMS)}.")
     band_rows: int = parameter(
         2, f"A band's height, in {ROWS}ths of the body; {ROWS} is one band.", low=2, high=ROWS
     )
@@ -91,8 +95,9 @@ class BandKDA(Method):
         return {} if self.landmarks else {"gamma": "without landmarks"}
 
     def learn(self, data: TrainingSet) -> None:
-        self._check_streams(data.samples)
         items = Augmented(data, self.distortions, self.people, self.seed)
+        self.shows_variation_ = bool(items.shows_variation)
+        self._check_streams(data.samples)
         labels = items.labels[items.taught]
         walks = items.walks[items.taught]
         pilot = self._choose_pilot(labels)
@@ -157,6 +162,8 @@ class BandKDA(Method):
         return describe(means, self._stream_names())
 
     def _stream_names(self) -> list[str]:
+        if self.streams == "auto":
+            return USUAL_STREAMS if self.shows_variation_ else [*USUAL_STREAMS, SAFEGUARD_STREAM]
         return [name.strip() for name in self.streams.split(",")]
 
     def _check_streams(self, samples: Stack) -> None:
@@ -168,7 +175,7 @@ class BandKDA(Method):
         lost = [] if has_frames(samples) else [name for name in names if name in NEED_FRAMES]
         if lost == names:
             raise DataError(f"the {lost[0]} stream needs half cycles; preprocess with --kind half-cycle")
-        if self.streams != USUAL_STREAMS:
+        if self.streams != "auto":
             for name in lost:
                 log.warning("the %s stream is left out, because it needs half cycles", name)
 
