@@ -62,9 +62,22 @@ def test_teams_on_casia_b(name, floors, side_view, request):
         assert np.nanmean(wrong[:, chosen]) <= 0.03
 
 
-@pytest.mark.parametrize(("name", "cuts"), [("built-in", [1, 2, 3, 4, 5, 8, 11]), ("trained", [3, 6, 9, 12])])
+ALONE = list(range(1, 20))
+KNOWN_LIMIT = pytest.mark.xfail(
+    reason="a model of side views alone names over 3% for one person", strict=True
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "cuts"),
+    [
+        ("built-in", ALONE),
+        ("built-in", [3, 6, 9, 12]),
+        ("trained", [3, 6, 9, 12]),
+        pytest.param("trained", ALONE, marks=KNOWN_LIMIT),
+    ],
+)
 def test_strangers_are_not_named_on_casia_a(name, cuts, casia_a, request):
-    """With this trained model, one person alone is a known limit, which the manual measures."""
     model = request.getfixturevalue(name) if name == "trained" else None
     enrolled = casia_a.gallery.select(view=0)
     teams = np.split(np.unique(enrolled.subjects), cuts)

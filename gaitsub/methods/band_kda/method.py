@@ -73,7 +73,7 @@ class BandKDA(Method):
         2, f"A band's height, in {ROWS}ths of the body; {ROWS} is one band.", low=2, high=ROWS
     )
     centring: Literal["phases", "frames"] = parameter(
-        "phases", "What is centred on the head and chest. Frames are slower, and suit unsteady crops."
+        "phases", "What is centred on the head and chest. Frames take longer."
     )
     foot_line: Literal["auto", "always", "never"] = parameter(
         "auto", f"Rescale by where the feet seem to be; auto does so up to {FEW_WALKS} walks a subject."
