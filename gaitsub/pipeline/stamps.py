@@ -116,4 +116,5 @@ def _places_listed_in(manifest: Path) -> list[Path]:
         walks = read_manifest(manifest).walks
     except DataError:  # `preprocess` will report it, if it is the manifest that it reads
         return []
-    return [walk.content for walk in walks if isinstance(walk.content, Path)]
+    places = (place for walk in walks for place in (walk.content, walk.empty_scene))
+    return [place for place in places if isinstance(place, Path)]

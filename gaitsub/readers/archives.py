@@ -16,11 +16,11 @@ from typing import IO, NamedTuple
 from gaitsub import limits
 from gaitsub.errors import DataError
 from gaitsub.readers.labels import normalised
-from gaitsub.readers.names import IMAGE_ENDINGS, PICKLE_ENDINGS, is_clutter
+from gaitsub.readers.names import IMAGE_ENDINGS, PICKLE_ENDINGS, VIDEO_ENDINGS, is_clutter
 
 ARCHIVE_ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 ARCHIVE_ENDING = re.compile(f"({'|'.join(map(re.escape, ARCHIVE_ENDINGS))})$", re.IGNORECASE)
-WANTED = (*IMAGE_ENDINGS, *PICKLE_ENDINGS, *ARCHIVE_ENDINGS, ".mat", ".txt", ".csv")
+WANTED = (*IMAGE_ENDINGS, *PICKLE_ENDINGS, *VIDEO_ENDINGS, *ARCHIVE_ENDINGS, ".mat", ".txt", ".csv")
 DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,

@@ -12,7 +12,7 @@ from gaitsub.readers.layouts import LAYOUTS, OPENGAIT_CASIA_C, Layout
 from gaitsub.readers.manifest import read_manifest
 from gaitsub.readers.matlab import names_usf_set, read_matlab
 from gaitsub.readers.memory import loose_walks
-from gaitsub.readers.names import IMAGE_ENDINGS
+from gaitsub.readers.names import IMAGE_ENDINGS, is_video_name
 from gaitsub.readers.patterns import pattern_layout
 from gaitsub.readers.source import SYNTHETIC_MARKER, Source, Walk
 from gaitsub.readers.tree import Folder, list_tree
@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 MANIFEST_ENDINGS = (".csv", ".tsv", ".txt")
 UNDERSTOOD = (
     ", ".join(f"{layout.name} ({layout.example})" for layout in LAYOUTS)
-    + ", OpenGait pickles, USF .mat files (Gal.mat, PrbA.mat) or lists (Gallery.txt), and CSV manifests"
+    + ", CASIA-B videos (001-nm-01-090.avi), OpenGait pickles, "
+    + "USF .mat files (Gal.mat, PrbA.mat) or lists (Gallery.txt), and CSV manifests"
 )
 
 
@@ -55,7 +56,7 @@ def walks_of(subject: str, source: Path, scratch: Path) -> Source:
     walks = []
     for folder in tree:
         places = {}
-        if folder.image or len(folder.walk_files) == 1:
+        if folder.image or (len(folder.walk_files) == 1 and not folder.has_videos):
             places[folder.path] = folder.place
         else:
             places = {folder.child(name): folder.place / name for name in folder.walk_files}
@@ -72,6 +73,11 @@ def _is_tree(source: Path) -> bool:
 
 def _read_file(source: Path, pattern: str | None) -> Source:
     name = source.name.lower()
+    if is_video_name(name):
+        raise DataError(
+            f"{source}: one video is one walk, and does not say whose; give a folder with a folder of videos "
+            "for each person, or enrol it with --subject"
+        )
     if not name.endswith((".mat", *MANIFEST_ENDINGS)):
         raise DataError(f"{source}: not a folder, an archive, a CSV manifest or a .mat file")
     if pattern:

@@ -15,6 +15,7 @@ from gaitsub.readers.images import is_stack, one_channel, read_image, read_pages
 from gaitsub.readers.names import (
     IMAGE_ENDINGS,
     PICKLE_ENDINGS,
+    filmed_walks,
     in_natural_order,
     is_clutter,
     with_endings,
@@ -77,10 +78,13 @@ def folder_files(folder: Path) -> list[str]:
     images = with_endings(files, *IMAGE_ENDINGS)
     limits.enforce(folder, len(images), limits.WALK_FRAMES, "frames in a walk")
 
+    videos = filmed_walks(files, inner)
     frames = in_natural_order(without_averages(images))
+    if videos:
+        frames = [name for name in frames if is_stack(folder / name)]
     if frames and not is_stack(folder / frames[0]):
         return frames
-    walks = frames or with_endings(files, *PICKLE_ENDINGS)
+    walks = (frames or with_endings(files, *PICKLE_ENDINGS)) + videos
     if len(walks) == 1:
         return walks
     if images and not walks and not inner:

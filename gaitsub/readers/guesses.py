@@ -7,7 +7,7 @@ from gaitsub.readers.labelling import read_layouts
 from gaitsub.readers.layouts import LAYOUTS, USF_SET, Layout, Match, usf_set
 from gaitsub.readers.patterns import pattern_layout
 from gaitsub.readers.source import Source
-from gaitsub.readers.tree import Folder
+from gaitsub.readers.tree import Folder, videos_are_named_by_folders
 
 WALK_NAME = re.compile(r"(walk|take|seq|sequence|pass|run|trial|clip)[ _-]?\d+", re.IGNORECASE)
 SET_NAME = re.compile(r"gallery|train|test|(probe|prb)([ _-]?[a-l\d]|s|[ _-].+)?", re.IGNORECASE)
@@ -68,10 +68,14 @@ def likely_pattern(tree: list[Folder]) -> str:
 def _walk_paths(tree: list[Folder]) -> Paths:
     """A folder is a walk, unless walks lie side by side in files."""
     folders = [folder for folder in tree if folder.has_frames]
+    if any(folder.path for folder in folders):  # a video beside the people's folders is nobody's walk
+        folders = [folder for folder in folders if folder.path or not folder.has_videos]
     side_by_side = any(
         len(folder.walk_files) > 1 or (folder.walk_files and (folder.has_folders or "/" not in folder.path))
         for folder in folders
     )
+    if any(folder.has_videos for folder in folders) and not videos_are_named_by_folders(tree):
+        side_by_side = True
     paths = []
     for folder in folders:
         if side_by_side and not folder.image:

@@ -38,6 +38,16 @@ def read_image(path: str | Path) -> np.ndarray:
             return _decode_page(path, image)
 
 
+def read_photograph(path: Path) -> np.ndarray:
+    """The picture in a file, upright, as uint8 RGB (height, width, 3)."""
+    with _opened(path) as image:
+        limits.enforce(path, image.width * image.height, limits.IMAGE_PIXELS, "pixels")
+        upright = ImageOps.exif_transpose(image)
+        if upright.mode.startswith("I"):  # Pillow would clip 16 bits to 8
+            upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+        return np.asarray(upright.convert("RGB"))
+
+
 def is_stack(path: Path) -> bool:
     """Whether a file is a multi-page TIFF or an animated PNG. Only its header is read."""
     if not path.name.lower().endswith(STACK_ENDINGS):

@@ -13,8 +13,9 @@ from gaitsub.readers.frames import form_of
 from gaitsub.readers.images import read_image
 from gaitsub.readers.labels import Spellings, normalised
 from gaitsub.readers.layouts import Layout, Match
+from gaitsub.readers.names import is_video_name
 from gaitsub.readers.source import Source, Walk
-from gaitsub.readers.tree import Folder
+from gaitsub.readers.tree import Folder, videos_are_named_by_folders
 
 log = logging.getLogger(__name__)
 
@@ -60,15 +61,19 @@ def _matches(layout: Layout, tree: list[Folder], images: dict[str, list[str]] | 
         walk = Walk.found(path, layout.labels(found.groupdict()), place)
         return Match(walk, found.string[: found.start()], found[1], folder, filled)
 
+    def files_in(folder: Folder) -> Iterator[Match]:
+        for name in folder.walk_files if images is None else images[folder.path]:
+            path = folder.child(name)
+            if for_files and (found := for_files.search(normalised(path.rpartition(".")[0]))):
+                yield match(found, path, folder.place / name, folder, True)
+
+    videos_by_name = not videos_are_named_by_folders(tree)
     for folder in tree:
         found = for_folders.search(normalised(folder.path)) if for_folders else None
-        if found:
+        if found and not (videos_by_name and folder.has_videos and any(files_in(folder))):
             yield match(found, folder.path, folder.place, folder, folder.has_frames)
-        elif for_files:
-            for name in folder.walk_files if images is None else images[folder.path]:
-                path = folder.child(name)
-                if found := for_files.search(normalised(path.rpartition(".")[0])):
-                    yield match(found, path, folder.place / name, folder, True)
+        else:
+            yield from files_in(folder)
 
 
 def _ending(expression: str | None) -> re.Pattern[str] | None:
@@ -127,6 +132,9 @@ def _source(layout: Layout, matches: list[Match], left_over: list[str]) -> Sourc
     filled_paths = {match.walk.path for match in matches if match.filled}
     strays = [(path, reason) for path, reason in misplaced.items() if path in filled_paths]
     kept, repeats = _without_repeats([match for match in matches if match.walk.path not in misplaced])
+    if not layout.loose:
+        kept, sources_of_masks = _masks_before_videos(kept)
+        strays += sources_of_masks
     if layout.loose and len(repeats) > MOST_REPEATS * len(matches):
         raise DataError(f"{' '.join(repeats[0])}; give a --pattern with a field or * for every level")
     filled = [match.walk for match in kept if match.filled]
@@ -170,3 +178,21 @@ def _without_repeats(matches: list[Match]) -> tuple[list[Match], Strays]:
         if first is not match and match.filled:
             repeats.append((match.walk.path, f"has the same labels as {first.walk.path}"))
     return [match for match in matches if firsts[match.below] is match], repeats
+
+
+def _masks_before_videos(matches: list[Match]) -> tuple[list[Match], Strays]:
+    """A data set may come with both, and one walk must not count twice."""
+    masks = {
+        tuple(match.walk.labels.values()): match.walk.path
+        for match in matches
+        if match.filled and not is_video_name(match.walk.path)
+    }
+    kept = []
+    repeats = []
+    for match in matches:
+        twin = masks.get(tuple(match.walk.labels.values()))
+        if twin and is_video_name(match.walk.path):
+            repeats.append((match.walk.path, f"has the same labels as {twin}"))
+        else:
+            kept.append(match)
+    return kept, repeats

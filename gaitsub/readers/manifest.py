@@ -1,4 +1,4 @@
-"""A CSV file that lists walks: `path`, `subject`, and optionally `set` and covariates."""
+"""A CSV file that lists walks: `path`, `subject`, and optionally `set`, `empty_scene` and covariates."""
 
 import csv
 import io
@@ -33,12 +33,14 @@ def read_manifest(path: Path) -> Source:
             if not cells[column]:
                 raise DataError(f"{where}: the {column} is empty")
         spelling = cells.pop("path").replace("\\", "/")
-        if "\0" in spelling:
+        empty_spelling = cells.pop("empty_scene", "").replace("\\", "/")
+        if "\0" in spelling + empty_spelling:
             raise DataError(f"{where}: the path holds a NUL character")
         for column, label in cells.items():
             if CONTROL_CHARACTER.search(label):
                 raise DataError(f"{where}: the {column} {label!r} holds a control character; remove it")
-        walk = Walk.found(posixpath.normpath(spelling), cells, path.parent / spelling)
+        empty_scene = path.parent / empty_spelling if empty_spelling else None
+        walk = Walk.found(posixpath.normpath(spelling), cells, path.parent / spelling, empty_scene)
         if question := spellings.clash(walk.labels):
             raise DataError(f"{where}: {question}")
 

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import Path
 
 from natsort import natsort_keygen, ns
 
 IMAGE_ENDINGS = (".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg")
 PICKLE_ENDINGS = (".pkl",)
 VIDEO_ENDINGS = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm")
+MOST_STILLS = 8  # portraits and empty scenes that may lie among videos, beside a thumbnail of each
 AVERAGE_NAME = re.compile(r"(?<![a-z])(?:gei|avg|average|mean)[\d _-]*\.\w+$", re.IGNORECASE)
+CASIA_B_VIDEO = re.compile(r"(\d{3})-(?:nm|bg|cl)-\d\d-(\d{3}\.\w+)", re.IGNORECASE)
+CASIA_B_EMPTY_SCENE = re.compile(r"\d{3}-bkgrd-\d{3}\.\w+", re.IGNORECASE)
 DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
 
 # The same names recur in every subject's folder.
@@ -22,6 +26,32 @@ def is_clutter(name: str) -> bool:
 
 def with_endings(names: Iterable[str], *endings: str) -> list[str]:
     return [name for name in names if name.lower().endswith(endings) and not is_clutter(name)]
+
+
+def is_video_name(name: str) -> bool:
+    return name.lower().endswith(VIDEO_ENDINGS) and not is_clutter(name)
+
+
+def filmed_walks(files: list[str], folders: list[str]) -> list[str]:
+    """The videos in a folder that are walks.
+
+    One among the frames of a walk is a preview. One that is named like a folder or a pickle beside it is
+    the source of those masks.
+    """
+    videos = [name for name in files if is_video_name(name) and not CASIA_B_EMPTY_SCENE.fullmatch(name)]
+    if not videos or len(with_endings(files, *IMAGE_ENDINGS)) > len(videos) + MOST_STILLS:
+        return []
+    made = {*folders, *(name.rpartition(".")[0] for name in with_endings(files, *PICKLE_ENDINGS))}
+    return [name for name in videos if name.rpartition(".")[0] not in made]
+
+
+def empty_scene_beside(video: Path) -> Path | None:
+    """CASIA-B has 001-bkgrd-090.avi beside 001-nm-01-090.avi."""
+    named = CASIA_B_VIDEO.fullmatch(video.name)
+    if not named or not is_video_name(video.name):
+        return None
+    empty = video.with_name(f"{named[1]}-bkgrd-{named[2]}")
+    return empty if empty.is_file() else None
 
 
 def without_averages(images: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from functools import partial
 from gaitsub.errors import DataError, UsageError
 from gaitsub.readers.labels import normalised
 from gaitsub.readers.layouts import Layout, Match, labelled_protocol
-from gaitsub.readers.names import IMAGE_ENDINGS, PICKLE_ENDINGS
+from gaitsub.readers.names import IMAGE_ENDINGS, PICKLE_ENDINGS, VIDEO_ENDINGS
 
 FIELD = re.compile(r"\{([^{}]*)\}")
 SUBJECT_FIELD = re.compile(r"\{subject\}", re.IGNORECASE)
@@ -15,7 +15,7 @@ SUBJECT_CHOICES = ("subject:short", "subject:long")
 
 
 def names_files(pattern: str) -> bool:
-    return pattern.lower().endswith(IMAGE_ENDINGS + PICKLE_ENDINGS)
+    return pattern.lower().endswith(IMAGE_ENDINGS + PICKLE_ENDINGS + VIDEO_ENDINGS)
 
 
 def pattern_layout(pattern: str) -> Layout:

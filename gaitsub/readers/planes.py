@@ -8,13 +8,14 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from gaitsub.video.frames import NO_COLOUR
+from gaitsub.video.frames import BT_601, BT_709, BT_2020, NO_COLOUR, Luma
 
 # The formats of cameras, whose planes are read where the decoder left them. Each has its bits.
 PLANAR = {f"yuv{j}{layout}p": 8 for j in ("", "j") for layout in (420, 422, 444)}
 PLANAR |= {f"yuv{layout}p10le": 10 for layout in (420, 422, 444)}
 LIMITED_LUMA = (16, 219)  # black, and the steps from there to white
 LIMITED_CHROMA_STEPS = 224
+LUMAS = {1: BT_709, 9: BT_2020, 10: BT_2020}  # by their codes in ITU-T H.273
 
 
 class Turn(NamedTuple):
@@ -46,6 +47,10 @@ def turn_of(frame: av.VideoFrame) -> Turn:
     if abs(b) > abs(a):
         return Turn(True, b < 0, c < 0)
     return Turn(False, d < 0, a < 0)
+
+
+def luma_of(frame: av.VideoFrame) -> Luma:
+    return LUMAS.get(frame.colorspace, BT_601)
 
 
 def reduced_size(size: tuple[int, int], most_side: int) -> tuple[int, int]:
@@ -90,7 +95,7 @@ def shrink(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     while plane.shape[0] >= 2 * height and plane.shape[1] >= 2 * width:
         half = (plane.shape[1] // 2, plane.shape[0] // 2)
         plane = cv2.resize(plane[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
-    if plane.shape == size:
+    if plane.shape[:2] == size:
         return plane
     return cv2.resize(plane, (width, height), interpolation=cv2.INTER_LINEAR)
 

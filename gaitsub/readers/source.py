@@ -13,6 +13,7 @@ from gaitsub import limits
 from gaitsub.errors import DataError, UsageError
 from gaitsub.evaluation.protocol import Protocol
 from gaitsub.readers.labels import normalised
+from gaitsub.readers.names import empty_scene_beside
 
 SYNTHETIC_MARKER = "SYNTHETIC.txt"
 LEAST_SIDE = 8  # pixels; a narrower array holds joints, channels or features, not a silhouette
@@ -29,10 +30,11 @@ class Walk:
 
     Args:
         frames: Masks (frames, height, width) in any form that files may have, colour masks (frames,
-            height, width, 3 or 4), or one ready-made average (height, width). Or the path of a folder of
-            frames, a pickle, a multi-page image or an average.
+            height, width, 3 or 4), or one ready-made average (height, width). Or the path of a video, a
+            folder of frames, a pickle, a multi-page image or an average.
         subject: Whose walk it is.
         path: What to call the walk in results. By default its path, or else its place among the walks.
+        empty_scene: For a video, the path of a picture or a clip of the same view with nobody in it.
         labels: `set`, and any other label that a protocol can select on. Each is text or a whole number.
 
     Attributes:
@@ -42,10 +44,16 @@ class Walk:
             source of tensors it is the walk's samples (n, height, width[, time]).
     """
 
-    __slots__ = ("content", "labels", "path")
+    __slots__ = ("content", "empty_scene", "labels", "path")
 
     def __init__(
-        self, frames: GivenFrames, subject: str | int = "", path: str = "", **labels: str | int
+        self,
+        frames: GivenFrames,
+        subject: str | int = "",
+        path: str = "",
+        *,
+        empty_scene: str | os.PathLike[str] | None = None,
+        **labels: str | int,
     ) -> None:
         self.labels = {"subject": _label("subject", subject)}
         for name, value in labels.items():
@@ -61,14 +69,18 @@ class Walk:
         else:
             self.path = str(path)
             self.content = _checked_array(frames)
+        self.empty_scene = _empty_scene(empty_scene, self.content)
 
     @classmethod
-    def found(cls, path: str, labels: dict[str, str], content: Content) -> "Walk":
+    def found(
+        cls, path: str, labels: dict[str, str], content: Content, empty_scene: Path | None = None
+    ) -> "Walk":
         """A walk that a reader has found, whose content needs no checks."""
         walk = cls.__new__(cls)
         walk.path = path
         walk.labels = {name: normalised(label) for name, label in labels.items()}
         walk.content = content.absolute() if isinstance(content, Path) else content
+        walk.empty_scene = _empty_scene(empty_scene, walk.content)
         return walk
 
     def __repr__(self) -> str:
@@ -98,6 +110,21 @@ class Source:
 
     def labels(self) -> list[dict[str, str]]:
         return [{"path": walk.path} | walk.labels for walk in self.walks]
+
+
+def with_empty_scene(source: Source, empty_scene: str | os.PathLike[str] | None) -> Source:
+    """Give this empty scene to the walks that have none of their own."""
+    if empty_scene is not None:
+        Path(empty_scene).stat()
+        for walk in source.walks:
+            walk.empty_scene = walk.empty_scene or Path(empty_scene).absolute()
+    return source
+
+
+def _empty_scene(given: str | os.PathLike[str] | None, content: Content) -> Path | None:
+    if given is not None:
+        return Path(given).absolute()
+    return empty_scene_beside(content) if isinstance(content, Path) else None
 
 
 def _label(name: str, value: Any) -> str:

@@ -10,8 +10,10 @@ from gaitsub.readers.images import is_stack
 from gaitsub.readers.names import (
     IMAGE_ENDINGS,
     PICKLE_ENDINGS,
+    filmed_walks,
     in_natural_order,
     is_clutter,
+    is_video_name,
     with_endings,
     without_averages,
 )
@@ -28,7 +30,7 @@ class Folder:
         path: Below the source, with forward slashes; "" for the source itself.
         place: Where to read it, as an absolute path.
         image: The name of one of its frames or averages, or "" if it has none.
-        walk_files: Files that each hold a whole walk: pickles and multi-page images.
+        walk_files: Files that each hold a whole walk: videos, pickles and multi-page images.
         others: MATLAB files, lists and manifests.
         has_folders: Whether there are folders inside it.
     """
@@ -43,6 +45,10 @@ class Folder:
     @property
     def has_frames(self) -> bool:
         return bool(self.image or self.walk_files)
+
+    @property
+    def has_videos(self) -> bool:
+        return any(map(is_video_name, self.walk_files))
 
     def child(self, name: str) -> str:
         name = member_name(name)
@@ -84,6 +90,14 @@ def list_tree(source: Path, scratch: Path) -> list[Folder]:
     return tree
 
 
+def videos_are_named_by_folders(tree: list[Folder]) -> bool:
+    """Whether the tree is like ann/monday/video.mp4, bob/monday/video.mp4, and not like ann/monday.mp4."""
+    filmed = [folder for folder in tree if folder.has_videos]
+    alone = all(len(folder.walk_files) == 1 and not folder.has_folders for folder in filmed)
+    parents = {folder.path.rpartition("/")[0] for folder in tree if folder.has_frames}
+    return alone and len(parents) > 1 and "" not in parents
+
+
 def _list_folder(place: Path, path: str) -> tuple[Folder, list[str], list[str]]:
     """The folder, and the names of the folders and the archives in it."""
     inner, images, rest = [], [], []
@@ -98,13 +112,16 @@ def _list_folder(place: Path, path: str) -> tuple[Folder, list[str], list[str]]:
                 images.append(name)
             else:
                 rest.append(name)
-    pickles = in_natural_order(with_endings(rest, *PICKLE_ENDINGS))
+    walk_files = with_endings(rest, *PICKLE_ENDINGS)
+    if any(map(is_video_name, rest)) and (videos := filmed_walks(images + rest, inner)):
+        walk_files += videos + [name for name in images if is_stack(place / name)]
+        images = []
     image = min(images, default="")
     if image and not without_averages([image]):
-        beside_walks = inner or pickles
+        beside_walks = inner or walk_files
         image = min(without_averages(images), default="" if beside_walks else image)
     others = sorted(with_endings(rest, *TABLE_ENDINGS))
-    folder = Folder(path, place, image, pickles, others, bool(inner))
+    folder = Folder(path, place, image, in_natural_order(walk_files), others, bool(inner))
     return folder, inner, with_endings(rest, *ARCHIVE_ENDINGS)
 
 

@@ -9,6 +9,18 @@ WORKING_SIDE = 400  # frames are halved until their shorter side is no longer th
 NO_COLOUR = 128  # in Cb and Cr
 
 
+class Luma(NamedTuple):
+    """The shares of red and of blue in Y, which define Cb and Cr too."""
+
+    red: float
+    blue: float
+
+
+BT_601 = Luma(0.299, 0.114)  # of JPEG and of standard definition
+BT_709 = Luma(0.2126, 0.0722)
+BT_2020 = Luma(0.2627, 0.0593)
+
+
 class Frame(NamedTuple):
     """One upright picture, reduced to the working size.
 
@@ -32,6 +44,7 @@ class Clip(NamedTuple):
         working_size: The height and width of its `Frame`s.
         rate: Its usual number of frames in a second.
         damage: What was lost of a truncated or damaged file. It is known once `frames` has run to its end.
+        luma: How its planes stand for colours.
     """
 
     frames: Callable[[], Iterator[Frame]]
@@ -39,6 +52,7 @@ class Clip(NamedTuple):
     working_size: tuple[int, int]
     rate: float
     damage: Sequence[str] = ()
+    luma: Luma = BT_601
 
 
 class Foreground(NamedTuple):
