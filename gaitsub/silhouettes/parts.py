@@ -60,6 +60,11 @@ def read_parts(images: Iterable[np.ndarray | str]) -> Parts:
     return Parts(runs, np.concatenate(numbered), np.array(sizes).reshape(-1, 2), np.array(faults, object))
 
 
+def parts_of_runs(runs: Runs, sizes: np.ndarray) -> Parts:
+    """From the runs of frames of `sizes` (frames, 2), all of which gave a mask."""
+    return Parts(*_without_specks(runs), sizes, np.full(len(sizes), "", object))
+
+
 def _without_specks(runs: Runs) -> tuple[Runs, np.ndarray]:
     """The runs that are left, and the part of each."""
     if not len(runs.row):

@@ -38,9 +38,10 @@ class Pass(NamedTuple):
 def find_passes(walker: Walker, numbers: np.ndarray, size: tuple[int, int]) -> tuple[list[Pass], np.ndarray]:
     """The passes, and the walker's faults with those of standing and turning added.
 
-    `numbers` (frames,) are the frames' own numbers, which show where some are missing.
+    `numbers` (frames,) are the frames' own numbers, which show where some are missing. Floats are
+    taken as they are, for times in units of the usual interval.
     """
-    times = _times(numbers)
+    times = numbers if numbers.dtype.kind == "f" else _times(numbers)
     faults = walker.faults.copy()
     passes = []
     waiting = list(_unbroken(walker, times))
@@ -73,12 +74,13 @@ def _examine(
     runs = walker.runs if len(members) == len(walker.faults) else walker.runs.of_frames(members)
     aligned = align(runs, boxes, walker.sizes[members, 1], size)
     frames = _fill_gaps(aligned.frames, times)
-    standing = are_standing(frames)[times]
+    places = times.astype(int)
+    standing = are_standing(frames)[places]
     if standing.any():
         return _Interruption(standing, reasons.STANDING)
 
     slides = foot_slides(frames)
-    turning = turns_in_gait(slides)[times]
+    turning = turns_in_gait(slides)[places]
     if turning.any():
         return _Interruption(turning, reasons.TURNING)
 
@@ -113,14 +115,14 @@ def _unbroken(walker: Walker, times: np.ndarray) -> Iterator[np.ndarray]:
         if duration < LONGEST_PASS:
             yield stretch
         else:
-            yield from np.array_split(stretch, 1 + duration // LONGEST_PASS)
+            yield from np.array_split(stretch, 1 + int(duration) // LONGEST_PASS)
 
 
 def _fill_gaps(frames: np.ndarray, times: np.ndarray) -> np.ndarray:
     """A frame for every whole time, interpolated between those at `times`."""
-    if times[-1] < len(times):
+    if np.array_equal(times, np.arange(len(times))):
         return frames
-    places = np.interp(np.arange(times[-1] + 1), times, np.arange(len(times)))
+    places = np.interp(np.arange(int(times[-1]) + 1), times, np.arange(len(times)))
     filled = frames[places.astype(int)]
     for time in np.flatnonzero(places % 1):
         earlier = int(places[time])

@@ -79,18 +79,21 @@ class Track:
         return bool(np.any(changes > [LEAST_TRAVEL, LEAST_GROWTH, LEAST_STRIDE]))
 
     def travels(self) -> bool:
-        """Whether it goes steadily across the view or in depth, as a flickering ghost does not."""
         places = np.array([each.x for each in self.sightings])
-        heights = np.array([each.height for each in self.sightings])
-        for path, least in ((places, LEAST_TRAVEL), (heights, LEAST_GROWTH)):
-            far = abs(drift(path)) > least * median(heights)
-            if far and abs(np.corrcoef(path, np.arange(len(path)))[0, 1]) > LEAST_STRAIGHTNESS:
-                return True
-        return False
+        return goes_steadily(places, np.array([each.height for each in self.sightings]))
 
     def prominence(self) -> float:
         """Greater for someone who is nearer, or in view for longer."""
         return sum(each.height for each in self.sightings)
+
+
+def goes_steadily(places: np.ndarray, heights: np.ndarray) -> bool:
+    """Whether a body goes steadily across the view or in depth, as a flickering ghost does not."""
+    for path, least in ((places, LEAST_TRAVEL), (heights, LEAST_GROWTH)):
+        far = abs(drift(path)) > least * median(heights)
+        if far and abs(np.corrcoef(path, np.arange(len(path)))[0, 1]) > LEAST_STRAIGHTNESS:
+            return True
+    return False
 
 
 class Followed(NamedTuple):
@@ -111,8 +114,7 @@ def follow(bodies: list[Bodies]) -> Followed:
     """Where bodies are seen together, follow the most prominent one that walks."""
     count = len(bodies[0].boxes.top)
     alone = Followed(np.zeros(count, int), np.zeros(count, bool), among_walkers=False)
-    least_heights = np.maximum(1, LEAST_HEIGHT * bodies[0].boxes.heights)
-    present = np.array([each.boxes.heights >= least_heights for each in bodies])
+    present = _present(bodies)
     if np.count_nonzero(present[1:]) < LEAST_SIGHTINGS:
         return alone
     scenes = _scenes(bodies, present)
@@ -126,8 +128,7 @@ def follow(bodies: list[Bodies]) -> Followed:
     if _any_together(walkers) or not walkers:
         walkers = [max(walkers or tracks, key=Track.prominence)]
 
-    # People who enter together are found to be two only when they part, so look backwards too.
-    merges = {each for track in tracks + _link(reversed(scenes)) for each in track.merges}
+    merges = _merges(tracks, scenes)
     ranks = np.full(count, -1)
     merged = np.zeros(count, bool)
     for track in sorted(walkers, key=Track.prominence):
@@ -135,6 +136,24 @@ def follow(bodies: list[Bodies]) -> Followed:
             ranks[each.frame] = each.rank
             merged[each.frame] = each in merges
     return Followed(ranks, merged, among_walkers)
+
+
+def follow_all(bodies: list[Bodies]) -> tuple[list[Track], set[Sighting]]:
+    """Every lasting track, the most prominent last, and the sightings that hold more than one of them."""
+    scenes = _scenes(bodies, _present(bodies))
+    tracks = sorted(_link(scenes), key=Track.prominence)
+    return tracks, _merges(tracks, scenes) if len(tracks) > 1 else set()
+
+
+def _present(bodies: list[Bodies]) -> np.ndarray:
+    """Which bodies are tall enough to follow: (bodies, frames)."""
+    least_heights = np.maximum(1, LEAST_HEIGHT * bodies[0].boxes.heights)
+    return np.array([each.boxes.heights >= least_heights for each in bodies])
+
+
+def _merges(tracks: list[Track], scenes: list[list[Sighting]]) -> set[Sighting]:
+    """People who enter together are found to be two only when they part, so this looks backwards too."""
+    return {each for track in tracks + _link(reversed(scenes)) for each in track.merges}
 
 
 def _scenes(bodies: list[Bodies], present: np.ndarray) -> list[list[Sighting]]:

@@ -21,7 +21,7 @@ from gaitsub.walks.spans import first_rows
 THUMBNAIL_COVER = 0.3  # under a half, so that thin limbs still show
 
 
-class _SampledPass(NamedTuple):
+class SampledPass(NamedTuple):
     source: Pass
     samples: np.ndarray
     signal: np.ndarray
@@ -48,12 +48,9 @@ def process_walk(
     parts = read_parts(images)
     walker = find_walker(parts)
     passes, faults = find_passes(walker, numbers, size)
-    sampled = [_half_cycles(each, frames) for each in passes] if frames else _averages(passes)
-    for each in sampled:
-        if not len(each.samples):
-            faults[each.source.members] = reasons.NO_HALF_CYCLE if frames else reasons.NO_CYCLE
+    sampled = sample_passes(passes, frames, faults)
 
-    walk = _gather(sampled) if sampled else SampledWalk()
+    walk = gather(sampled) if sampled else SampledWalk()
     walk.frames = len(faults)
     for place in np.flatnonzero(faults != "").tolist():
         name = str(place) if names is None else names[place]
@@ -67,13 +64,22 @@ def process_walk(
     return walk
 
 
-def _half_cycles(source: Pass, frames: int) -> _SampledPass:
+def sample_passes(passes: list[Pass], frames: int | None, faults: np.ndarray) -> list[SampledPass]:
+    """The frames of a pass that gives no sample are marked in the walk's `faults`."""
+    sampled = [_half_cycles(each, frames) for each in passes] if frames else _averages(passes)
+    for each in sampled:
+        if not len(each.samples):
+            faults[each.source.members] = reasons.NO_HALF_CYCLE if frames else reasons.NO_CYCLE
+    return sampled
+
+
+def _half_cycles(source: Pass, frames: int) -> SampledPass:
     signal = cycle_signal(source.aligned)
     cuts = half_cycle_cuts(signal, source.period) if source.period else np.zeros(0)
-    return _SampledPass(source, half_cycles(source.aligned, cuts, frames), signal, cuts, source.period)
+    return SampledPass(source, half_cycles(source.aligned, cuts, frames), signal, cuts, source.period)
 
 
-def _averages(passes: list[Pass]) -> list[_SampledPass]:
+def _averages(passes: list[Pass]) -> list[SampledPass]:
     """The average of each whole cycle. A walk with none gives the average of each pass."""
     any_whole = any(each.period and round(each.period) <= len(each.aligned) for each in passes)
     sampled = []
@@ -85,11 +91,11 @@ def _averages(passes: list[Pass]) -> list[_SampledPass]:
             length = period or count + 1  # a pass with no period then gives nothing
         cuts = np.arange(0, count + 1, length) - 0.5
         samples = cycle_averages(each.aligned, length)
-        sampled.append(_SampledPass(each, samples, cycle_signal(each.aligned), cuts, period))
+        sampled.append(SampledPass(each, samples, cycle_signal(each.aligned), cuts, period))
     return sampled
 
 
-def _gather(sampled: list[_SampledPass]) -> SampledWalk:
+def gather(sampled: list[SampledPass]) -> SampledWalk:
     """The passes end to end. The longest gives the period and the preview."""
     samples = np.concatenate([each.samples for each in sampled])
     turned = np.concatenate([np.full(len(each.samples), each.source.needs_turning) for each in sampled])

@@ -40,23 +40,31 @@ class Walker(NamedTuple):
 def find_walker(parts: Parts) -> Walker:
     bodies = find_bodies(parts)
     followed = follow(bodies)
-    runs, boxes = _chosen(bodies, followed.ranks)
+    walker = followed_walker(bodies, followed.ranks, followed.merged, parts.sizes)
+    faults = np.where(parts.faults == "", walker.faults, parts.faults)
+    return walker._replace(faults=faults, among_walkers=followed.among_walkers)
+
+
+def followed_walker(
+    bodies: list[Bodies], ranks: np.ndarray, merged: np.ndarray, sizes: np.ndarray, from_camera: bool = False
+) -> Walker:
+    """`ranks` and `merged` are as in `Followed`. Frames that are `from_camera` are never taken for crops."""
+    runs, boxes = _chosen(bodies, ranks)
 
     heights = boxes.heights
     tallest = running_median(heights, 2).max()
     seen = (heights >= max(LEAST_PIXELS, LEAST_HEIGHT * tallest)) & (boxes.widths <= MOST_WIDTH * heights)
-    cropped = bool(seen.any()) and are_cropped(boxes.at(seen), parts.sizes[seen])
+    cropped = not from_camera and bool(seen.any()) and are_cropped(boxes.at(seen), sizes[seen])
 
     # Where a frame has several faults, the later one here stands.
     faults = np.full(len(heights), "", object)
     if seen.any() and not cropped:
-        faults[are_cut(runs, boxes, parts.sizes, seen)] = reasons.CUT
+        faults[are_cut(runs, boxes, sizes, seen)] = reasons.CUT
     faults[~seen] = reasons.SPECKS
-    faults[followed.merged] = reasons.MERGED
-    faults[followed.ranks < 0] = reasons.SOMEONE_ELSE
+    faults[merged] = reasons.MERGED
+    faults[ranks < 0] = reasons.SOMEONE_ELSE
     faults[bodies[0].boxes.heights <= 0] = reasons.BLANK
-    faults = np.where(parts.faults == "", faults, parts.faults)
-    return Walker(runs, boxes, parts.sizes, faults, cropped, followed.among_walkers)
+    return Walker(runs, boxes, sizes, faults, cropped, among_walkers=False)
 
 
 def _chosen(bodies: list[Bodies], ranks: np.ndarray) -> Bodies:

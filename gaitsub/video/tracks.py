@@ -1,0 +1,139 @@
+"""Follow everything that moves through an episode, and keep the passes of what walks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitsub.silhouettes import reasons
+from gaitsub.silhouettes.bodies import Bodies, find_bodies
+from gaitsub.silhouettes.doubts import find_doubt
+from gaitsub.silhouettes.passes import Pass, find_passes
+from gaitsub.silhouettes.runs import Boxes, Runs
+from gaitsub.silhouettes.series import median
+from gaitsub.silhouettes.tracks import Track, follow_all
+from gaitsub.silhouettes.walk import SampledPass, sample_passes
+from gaitsub.silhouettes.walker import Walker, followed_walker
+from gaitsub.video import reasons as clip_reasons
+from gaitsub.video.episodes import Episode
+from gaitsub.video.looks import describe_look
+from gaitsub.video.walking import why_not_walking
+
+SHORTEST_TICK = 1 / 32  # seconds; quicker clips are resampled, so that gaps and pauses mean the same in all
+
+
+class Stay(NamedTuple):
+    """The masks of one pass of one walker.
+
+    Attributes:
+        number: Its place among the clip's passes, from 0.
+        frames: The numbers of its frames in the clip, (n,).
+        runs: The walker, in frames that are numbered from 0.
+        boxes: Their box in each, (n,).
+        size: The height and width of a whole mask.
+    """
+
+    number: int
+    frames: np.ndarray
+    runs: Runs
+    boxes: Boxes
+    size: tuple[int, int]
+
+    def mask(self, place: int) -> np.ndarray:
+        """The whole boolean mask of the frame `frames[place]`."""
+        own = self.runs.of_frames(np.array([place]))
+        mask = np.zeros(self.size, bool)
+        for row, start, stop in zip(own.row.tolist(), own.start.tolist(), own.stop.tolist(), strict=True):
+            mask[row, start:stop] = True
+        return mask
+
+
+class Walked(NamedTuple):
+    """One pass, with all that is known of it.
+
+    Attributes:
+        track: Passes with the same one were followed without a break, or through a crossing.
+        times: Of its frames, in seconds.
+        look: The colours of the clothes.
+        doubt: Why its masks may not show a whole walker, or "".
+    """
+
+    stay: Stay
+    sampled: SampledPass
+    track: tuple[int, int]
+    times: np.ndarray
+    look: np.ndarray
+    doubt: str
+
+
+class Sampling(NamedTuple):
+    """What to make of each pass.
+
+    Attributes:
+        size: The height and width of a sample.
+        frames: The frames in a half cycle, or None for cycle averages.
+        in_place: Whether a walker who does not travel can be seen whole, as against a given empty scene.
+    """
+
+    size: tuple[int, int]
+    frames: int | None
+    in_place: bool = False
+
+
+def follow_episode(episode: Episode, sampling: Sampling) -> tuple[list[Walked], np.ndarray]:
+    """The passes that gave samples, and why each frame (frames,) would be left out if it is in none."""
+    bodies = find_bodies(episode.parts)
+    faults = np.full(len(episode.numbers), reasons.SPECKS, object)
+    walked: list[Walked] = []
+    # The most prominent comes last, so that its reasons stand.
+    tracks, merges = follow_all(bodies)
+    for number, track in enumerate(tracks):
+        places, walker = _walker(episode, bodies, track, merges)
+        own, own_faults = _passes(episode, places, walker, sampling)
+        walked += [each._replace(track=(int(episode.numbers[0]), number)) for each in own]
+        faults[places] = own_faults
+    return sorted(walked, key=lambda each: each.times[0]), faults
+
+
+def _walker(episode: Episode, bodies: list[Bodies], track: Track, merges: set) -> tuple[np.ndarray, Walker]:
+    """The places in the episode of a track's frames, and its body in those."""
+    sightings = sorted({each.frame: each for each in track.sightings + track.merges}.values())
+    places = np.array([each.frame for each in sightings])
+    ranks = np.array([each.rank for each in sightings])
+    merged = np.array([each in merges for each in sightings])
+    own = [Bodies(runs.of_frames(places), boxes.at(places)) for runs, boxes in bodies[: ranks.max() + 1]]
+    return places, followed_walker(own, ranks, merged, episode.parts.sizes[places], from_camera=True)
+
+
+def _passes(
+    episode: Episode, places: np.ndarray, walker: Walker, sampling: Sampling
+) -> tuple[list[Walked], np.ndarray]:
+    times = episode.times[places]
+    passes, faults = find_passes(walker, _ticks(times), sampling.size)
+    walked = []
+    for sampled in sample_passes(passes, sampling.frames, faults):
+        members = sampled.source.members
+        boxes = walker.boxes.at(members)
+        doubt = find_doubt(walker, members)
+        if fault := _why_unfit(sampled.source, boxes, times[members], doubt, sampling):
+            faults[members] = fault
+        elif len(sampled.samples):
+            size = tuple(walker.sizes[0].tolist())
+            stay = Stay(0, episode.numbers[places[members]], walker.runs.of_frames(members), boxes, size)
+            look = describe_look([episode.swatches[place] for place in places[members]], boxes)
+            walked.append(Walked(stay, sampled, (0, 0), times[members], look, doubt))
+    return walked, faults
+
+
+def _why_unfit(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, sampling: Sampling) -> str:
+    fault = why_not_walking(found, boxes, times, doubt, sampling.in_place)
+    small = median(boxes.heights) < clip_reasons.LEAST_PIXELS
+    return clip_reasons.TOO_SMALL if small and fault != clip_reasons.IN_PLACE else fault
+
+
+def _ticks(times: np.ndarray) -> np.ndarray:
+    """Times in units of the usual interval between frames. They are whole where the rate is steady."""
+    usual = median(np.diff(times))
+    tick = usual * np.ceil(SHORTEST_TICK / usual) if usual > 0 else SHORTEST_TICK
+    ticks = (times - times[0]) / tick
+    whole = np.rint(ticks)
+    return whole if np.abs(ticks - whole).max() < 0.1 else ticks
