@@ -1,5 +1,6 @@
 """Follow everything that moves through an episode, and keep the passes of what walks."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,14 @@ from gaitsub.silhouettes.doubts import find_doubt
 from gaitsub.silhouettes.passes import Pass, find_passes
 from gaitsub.silhouettes.runs import Boxes, Runs
 from gaitsub.silhouettes.series import median
-from gaitsub.silhouettes.tracks import Track, follow_all
-from gaitsub.silhouettes.walk import SampledPass, sample_passes
+from gaitsub.silhouettes.tracks import Sighting, Track, follow_all
+from gaitsub.silhouettes.walk import gather, sample_passes
 from gaitsub.silhouettes.walker import Walker, followed_walker
 from gaitsub.video import reasons as clip_reasons
 from gaitsub.video.episodes import Episode
 from gaitsub.video.looks import describe_look
 from gaitsub.video.walking import why_not_walking
+from gaitsub.walks.sampled import SampledWalk
 
 SHORTEST_TICK = 1 / 32  # seconds; quicker clips are resampled, so that gaps and pauses mean the same in all
 
@@ -48,21 +50,21 @@ class Stay(NamedTuple):
 
 
 class Walked(NamedTuple):
-    """One pass, with all that is known of it.
+    """What is kept of one pass.
 
     Attributes:
-        track: Passes with the same one were followed without a break, or through a crossing.
-        times: Of its frames, in seconds.
+        walk: Its samples.
+        frames: The numbers of its frames in the clip.
+        seconds: The times of the first and the last.
+        track: The number of the frame where its episode began, and its track's place in that.
         look: The colours of the clothes.
-        doubt: Why its masks may not show a whole walker, or "".
     """
 
-    stay: Stay
-    sampled: SampledPass
+    walk: SampledWalk
+    frames: np.ndarray
+    seconds: tuple[float, float]
     track: tuple[int, int]
-    times: np.ndarray
     look: np.ndarray
-    doubt: str
 
 
 class Sampling(NamedTuple):
@@ -79,22 +81,20 @@ class Sampling(NamedTuple):
     in_place: bool = False
 
 
-def follow_episode(episode: Episode, sampling: Sampling) -> tuple[list[Walked], np.ndarray]:
-    """The passes that gave samples, and why each frame (frames,) would be left out if it is in none."""
+def follow_episode(episode: Episode, sampling: Sampling) -> tuple[list[tuple[Stay, Walked]], np.ndarray]:
+    """The passes that gave samples, and why each frame (frames,) is left out if it is in none of them."""
     bodies = find_bodies(episode.parts)
     faults = np.full(len(episode.numbers), reasons.SPECKS, object)
-    walked: list[Walked] = []
-    # The most prominent comes last, so that its reasons stand.
+    passes = []
     tracks, merges = follow_all(bodies)
-    for number, track in enumerate(tracks):
+    for number, track in enumerate(tracks):  # the most prominent comes last, so that its reasons stand
         places, walker = _walker(episode, bodies, track, merges)
-        own, own_faults = _passes(episode, places, walker, sampling)
-        walked += [each._replace(track=(int(episode.numbers[0]), number)) for each in own]
-        faults[places] = own_faults
-    return sorted(walked, key=lambda each: each.times[0]), faults
+        own, faults[places] = _passes(episode, (int(episode.numbers[0]), number), places, walker, sampling)
+        passes += own
+    return sorted(passes, key=lambda each: each[0].frames[0]), faults
 
 
-def _walker(episode: Episode, bodies: list[Bodies], track: Track, merges: set) -> tuple[np.ndarray, Walker]:
+def _walker(episode: Episode, bodies: list[Bodies], track: Track, merges: set[Sighting]) -> tuple[np.ndarray, Walker]:
     """The places in the episode of a track's frames, and its body in those."""
     sightings = sorted({each.frame: each for each in track.sightings + track.merges}.values())
     places = np.array([each.frame for each in sightings])
@@ -105,11 +105,11 @@ def _walker(episode: Episode, bodies: list[Bodies], track: Track, merges: set) -
 
 
 def _passes(
-    episode: Episode, places: np.ndarray, walker: Walker, sampling: Sampling
-) -> tuple[list[Walked], np.ndarray]:
+    episode: Episode, track: tuple[int, int], places: np.ndarray, walker: Walker, sampling: Sampling
+) -> tuple[list[tuple[Stay, Walked]], np.ndarray]:
     times = episode.times[places]
     passes, faults = find_passes(walker, _ticks(times), sampling.size)
-    walked = []
+    kept = []
     for sampled in sample_passes(passes, sampling.frames, faults):
         members = sampled.source.members
         boxes = walker.boxes.at(members)
@@ -117,11 +117,13 @@ def _passes(
         if fault := _why_unfit(sampled.source, boxes, times[members], doubt, sampling):
             faults[members] = fault
         elif len(sampled.samples):
-            size = tuple(walker.sizes[0].tolist())
-            stay = Stay(0, episode.numbers[places[members]], walker.runs.of_frames(members), boxes, size)
+            frames = episode.numbers[places[members]]
+            stay = Stay(0, frames, walker.runs.of_frames(members), boxes, tuple(walker.sizes[0].tolist()))
+            walk = replace(gather([sampled]), doubt=doubt)
+            seconds = (float(times[members[0]]), float(times[members[-1]]))
             look = describe_look([episode.swatches[place] for place in places[members]], boxes)
-            walked.append(Walked(stay, sampled, (0, 0), times[members], look, doubt))
-    return walked, faults
+            kept.append((stay, Walked(walk, frames, seconds, track, look)))
+    return kept, faults
 
 
 def _why_unfit(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, sampling: Sampling) -> str:

@@ -1,10 +1,12 @@
 """One walk's samples, and what happened on the way to them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitsub.walks.packing import pack
+from gaitsub.walks.spans import first_rows
 from gaitsub.walks.table import short_digest
 
 PREVIEW_FRAMES = 8
@@ -29,6 +31,7 @@ class SampledWalk:
         aligned: PREVIEW_FRAMES aligned frames as one row (1, bytes), if the walk came that far.
         found: For a lost or doubtful walk, PREVIEW_FRAMES whole masks reduced to THUMBNAIL, as one row.
         digest: Of the samples, before any was turned.
+        walkers: Of a clip that is to be identified, each of its walkers. It then has no samples of its own.
     """
 
     rows: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint8))
@@ -44,6 +47,7 @@ class SampledWalk:
     aligned: np.ndarray | None = None
     found: np.ndarray | None = None
     digest: int = 0
+    walkers: list["SeenWalker"] = field(default_factory=list)
 
     @classmethod
     def of_samples(cls, samples: np.ndarray, turned: np.ndarray | None = None) -> "SampledWalk":
@@ -58,3 +62,24 @@ class SampledWalk:
             rows = rows.copy()  # grey levels are packed as a view of the caller's samples
             rows[turned] = pack(samples[turned][:, :, ::-1])
         return cls(rows, turned, digest=digest)
+
+    @classmethod
+    def pooled(cls, passes: list["SampledWalk"]) -> "SampledWalk":
+        """The samples of one person's passes, end to end. The longest gives the period and the preview."""
+        starts = first_rows(np.array([len(each.signal) for each in passes]))
+        return replace(
+            max(passes, key=lambda each: len(each.signal)),
+            rows=np.concatenate([each.rows for each in passes]),
+            turned=np.concatenate([each.turned for each in passes]),
+            signal=np.concatenate([each.signal for each in passes]),
+            cuts=np.concatenate([each.cuts + start for each, start in zip(passes, starts, strict=True)]),
+            digest=short_digest(np.array([each.digest for each in passes], "<u8").tobytes()),
+        )
+
+
+class SeenWalker(NamedTuple):
+    """One of a clip's walkers, with the first and last frame in which they walk, and the times of those."""
+
+    frames: tuple[int, int]
+    seconds: tuple[float, float]
+    walk: SampledWalk
