@@ -18,6 +18,8 @@ from gaitsub.errors import DataError, UsageError
 @click.option("--subject", metavar="NAME", help="Enrol every walk in SOURCE as this person.")
 @options.pattern
 @click.option("--protocol", metavar="P", help="Enrol only this protocol's gallery walks.")
+@click.option("--walker", type=options.COUNT, metavar="N", help="Whom to enrol of the people in one video.")
+@options.background
 @click.option(
     "--cohort",
     type=options.PATH,
@@ -46,13 +48,15 @@ def command(
 ) -> None:
     """Add people to a gallery, list them or remove them.
 
-    SOURCE is a folder of person/walk/ frames, anything that `preprocess` reads, or a samples file.
+    SOURCE is a folder of person/walk, each a video or a folder of masks; anything else that
+    `preprocess` reads; or a samples file.
     Without MODEL, the built-in one is used. A gallery holds its model, so it can stand in for MODEL.
 
     \b
     gaitsub enroll people -o gallery.h5
     gaitsub enroll model.h5 people -o gallery.h5
     gaitsub enroll gallery.h5 new-walk --subject ann
+    gaitsub enroll gallery.h5 both.mp4 --subject bob --walker 2
     gaitsub enroll gallery.h5 --list
     gaitsub enroll gallery.h5 --remove ann
     """

@@ -15,6 +15,10 @@ from gaitsub.cli import options
 )
 @options.false_alarm
 @click.option("--closed-set", is_flag=True, help="Every walker is enrolled: always give the best name.")
+@options.background
+@click.option(
+    "--annotate", type=options.PATH, metavar="seen.mp4", help="Write the video with outlines and names."
+)
 @options.method_again
 @options.as_json
 @options.working
@@ -24,15 +28,19 @@ def command(
     top: int,
     false_alarm: float | None,
     closed_set: bool,
+    background: Path | None,
+    annotate: Path | None,
     method: str | None,
     as_json: bool,
 ) -> None:
     """Name the walker of each WALK, or say "unknown".
 
-    A WALK is a folder of frames. A match is a ranking, not proof of identity.
+    A WALK is a video or a folder of frames. Each person in a video gets an answer.
+    A match is a ranking, not proof of identity.
 
     \b
     gaitsub identify gallery.h5 monday/walk-1 monday/walk-2 --top 3
+    gaitsub identify gallery.h5 door.mp4 --annotate seen.mp4
     """
     from gaitsub.pipeline.gallery import Gallery
     from gaitsub.store.artifact import open_artifact
@@ -40,7 +48,12 @@ def command(
     # The file is held open, so another command may replace it meanwhile.
     with open_artifact(gallery, "gallery") as artifact:
         answers = Gallery.read(artifact, method).identify(
-            walks, top=top, false_alarm=false_alarm, closed_set=closed_set
+            walks,
+            top=top,
+            false_alarm=false_alarm,
+            closed_set=closed_set,
+            background=background,
+            annotate=annotate,
         )
     if not answers.calibrated and not closed_set:
         click.echo(

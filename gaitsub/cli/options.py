@@ -108,6 +108,12 @@ protocol = click.option(
 pattern = click.option(
     "--pattern", metavar="TEXT", help="Labels from paths, such as '{subject}/{condition}/{view}'."
 )
+background = click.option(
+    "--background",
+    type=PATH,
+    metavar="FILE",
+    help="A picture or a clip of the videos' scene with nobody in it.",
+)
 config = click.option("--config", type=PATH, metavar="FILE.toml", help="Settings; options override them.")
 seed = click.option(
     "--seed",

@@ -13,13 +13,14 @@ from gaitsub.cli import options
 @options.output("samples.h5", "The samples file to write.")
 @options.preprocessing
 @options.protocol
+@options.background
 @options.config
 @options.scheduler
 @options.working
 def command(source: Path, **given: Any) -> None:
-    """Turn silhouettes into half cycles or averages.
+    """Turn silhouettes or videos into half cycles or averages.
 
-    SOURCE is a folder or archive of frames or OpenGait pickles, a CSV manifest, or USF .mat tensors.
+    SOURCE is a folder or archive of frames, videos or OpenGait pickles, a CSV manifest, or USF .mat tensors.
 
     \b
     gaitsub preprocess casia-a -o samples.h5

@@ -19,6 +19,38 @@ class Candidate(msgspec.Struct, frozen=True):
     similarity: float
 
 
+class WalkerAnswer(msgspec.Struct, frozen=True):
+    """One person in a video. The other attributes are those of an `Answer`.
+
+    Attributes:
+        walker: Their number, from 1 in the order of appearance.
+        frames: The first and last frame in which they were seen walking, from 0.
+        seconds: The times of those frames.
+    """
+
+    walker: int
+    frames: tuple[int, int]
+    seconds: tuple[float, float]
+    subject: str | None
+    candidates: list[Candidate]
+    margin: float | None = None
+    false_alarm: float | None = None
+    causes: list[str] = []
+
+    @property
+    def caption(self) -> str:
+        if self.subject is not None:
+            return self.subject
+        return "uncertain" if self.margin is None else "unknown"
+
+    @property
+    def seen(self) -> str:
+        start, end = (
+            f"{int(time // 60)}:{time % 60:04.1f}" for time in (round(each, 1) for each in self.seconds)
+        )
+        return f"{start} to {end}"
+
+
 class Answer(msgspec.Struct, frozen=True):
     """`subject` is None for an unknown walker, and for an unusable walk, which has an `error`.
 
@@ -26,6 +58,7 @@ class Answer(msgspec.Struct, frozen=True):
         margin: The best score less the threshold, if there is one.
         false_alarm: The per cent of strangers' walks that would score as high.
         causes: What may have kept an enrolled person from being named.
+        walkers: Each person in a video. If there are several, `subject` is None and there are no candidates.
     """
 
     path: str
@@ -35,6 +68,7 @@ class Answer(msgspec.Struct, frozen=True):
     margin: float | None = None
     false_alarm: float | None = None
     causes: list[str] = []
+    walkers: list[WalkerAnswer] = []
 
 
 class Answers(msgspec.Struct, frozen=True):
@@ -62,18 +96,28 @@ class Answers(msgspec.Struct, frozen=True):
     def __repr__(self) -> str:
         lines = []
         for answer in self.walks:
-            lines.append(f"{answer.path}: {self._verdict(answer)}")
-            for rank, candidate in enumerate(answer.candidates, 1):
-                lines.append(f"{rank:>4}  {candidate.score:8.3f}  {candidate.subject}")
+            if answer.error:
+                lines.append(f"{answer.path}: not usable")
+            elif len(answer.walkers) > 1:
+                lines.append(f"{answer.path}: {len(answer.walkers)} walkers")
+                for walker in answer.walkers:
+                    lines += self._lines(f"  walker {walker.walker}, {walker.seen}", walker)
+            else:
+                lines += self._lines(answer.path, answer)
+                lines += [f"      seen from {walker.seen}" for walker in answer.walkers]
         if self.closed_set:
             lines.append("closed set: each walk has the best name, even a stranger's")
         elif self.calibrated:
             lines.append(f"threshold {self.threshold:.3f}, for {self.false_alarm:g}% false alarms")
         return "\n".join(lines)
 
-    def _verdict(self, answer: Answer) -> str:
-        if answer.error:
-            return "not usable"
+    def _lines(self, heading: str, answer: Answer | WalkerAnswer) -> list[str]:
+        lines = [f"{heading}: {self._verdict(answer)}"]
+        for rank, candidate in enumerate(answer.candidates, 1):
+            lines.append(f"{rank:>4}  {candidate.score:8.3f}  {candidate.subject}")
+        return lines
+
+    def _verdict(self, answer: Answer | WalkerAnswer) -> str:
         if answer.subject is not None:
             return answer.subject
         if answer.margin is None:

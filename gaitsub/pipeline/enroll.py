@@ -30,6 +30,8 @@ def enroll(
     subject: str | None = None,
     pattern: str | None = None,
     protocol: PathName | None = None,
+    walker: int | None = None,
+    background: PathName | None = None,
     cohort: SourceLike | Samples | None = None,
     false_alarm: float | None = None,
     method: Any = None,
@@ -51,7 +53,9 @@ def enroll(
 
     with threads(jobs):
         gallery = _empty_gallery((as_model(model) if model else built_in_model()).using(method), path)
-        gallery.enroll(source, subject=subject, pattern=pattern, protocol=protocol)
+        gallery.enroll(
+            source, subject=subject, pattern=pattern, protocol=protocol, walker=walker, background=background
+        )
         strangers = None if cohort is None else chosen_samples(cohort, Choice(), gallery.model)
         if path is None:
             if strangers is not None:

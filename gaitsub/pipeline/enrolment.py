@@ -20,11 +20,13 @@ from gaitsub.pipeline.config import Preprocessing
 from gaitsub.pipeline.inputs import as_samples, holds_artifact
 from gaitsub.pipeline.preprocess import (
     SourceLike,
+    against_background,
     check_preprocessed,
     found_walks,
     source_name,
     write_samples,
 )
+from gaitsub.pipeline.sampling import is_filmed
 from gaitsub.pipeline.templates import walk_templates
 from gaitsub.readers.discover import walks_of
 from gaitsub.readers.labels import loosely, normalised
@@ -44,8 +46,12 @@ class Choice:
     subject: str | None = None
     pattern: str | None = None
     protocol: PathName | None = None
+    walker: int | None = None
+    background: PathName | None = None
 
     def __post_init__(self) -> None:
+        if self.walker is not None and self.walker < 1:
+            raise UsageError(f"walkers are numbered from 1, so there is no walker {self.walker}")
         if self.subject is not None and not self.subject.strip():
             raise UsageError("the subject's name is empty")
         if self.subject and self.pattern:
@@ -63,6 +69,8 @@ def chosen_samples(source: SourceLike | Samples, choice: Choice, model: Model | 
     if isinstance(source, Samples) or holds_artifact(source):
         samples = as_samples(source)
         check_preprocessed(samples, Preprocessing(pattern=choice.pattern))
+        if choice.walker or choice.background:
+            raise UsageError(f"{samples.name}: holds samples, and --walker and --background apply to videos")
         with concerning(samples.name):
             samples = samples.one_set(_gallery_spans(samples.walks, _protocol(samples.walks, choice, model)))
             return _named(samples, choice.subject)
@@ -85,7 +93,10 @@ def _sampled(name: str, source: Source, choice: Choice, model: Model | None) -> 
     with concerning(name):
         chosen = _gallery_spans(labelled, protocol)
     source = replace(source, walks=[source.walks[place] for place in chosen.walks], protocol=None)
-    samples = write_samples(name, source, wanted_by(model), None)
+    if choice.walker and not (len(source.walks) == 1 and is_filmed(source.walks[0])):
+        raise UsageError("--walker chooses a person in one video; give that video alone, with --subject")
+    source = against_background(source, choice.background)
+    samples = write_samples(name, source, wanted_by(model), None, several=choice.walker or "refuse")
     spans = samples.walks.spans()
     if protocol and protocol.first_samples:
         spans = spans._replace(counts=np.minimum(spans.counts, protocol.first_samples))

@@ -21,9 +21,10 @@ from gaitsub.evaluation.calibration import Tail
 from gaitsub.evaluation.strangers import Strangers
 from gaitsub.pipeline.calibrate import Calibration, calibrate
 from gaitsub.pipeline.cohorts import with_cohort, without_enrolled
-from gaitsub.pipeline.enrolment import Choice, check_distinct, chosen_samples, make_templates, wanted_by
+from gaitsub.pipeline.enrolment import Choice, check_distinct, chosen_samples, make_templates
 from gaitsub.pipeline.naming import Naming
-from gaitsub.pipeline.preprocess import SourceLike, sample_loose_walks
+from gaitsub.pipeline.preprocess import SourceLike
+from gaitsub.pipeline.probes import answer_walks
 from gaitsub.pipeline.scoring import Scorer, scales_over_people
 from gaitsub.readers.labels import normalised
 from gaitsub.runtime.threads import threads
@@ -122,14 +123,19 @@ class Gallery:
         subject: str | None = None,
         pattern: str | None = None,
         protocol: PathName | None = None,
+        walker: int | None = None,
+        background: PathName | None = None,
         jobs: int | None = None,
     ) -> Self:
         """Add the walks of a source: all of them, or its gallery set where its labels or `protocol` give one.
 
-        With `subject`, they are all that person's.
+        With `subject`, they are all that person's. A video with several people in it is refused unless
+        `walker` is the number of one. `background` is a picture or a clip of the empty scene.
         """
         with threads(jobs):
-            samples = chosen_samples(source, Choice(subject, pattern, protocol), self.model)
+            samples = chosen_samples(
+                source, Choice(subject, pattern, protocol, walker, background), self.model
+            )
             # Ready-made samples are never turned, so they suit either rule.
             as_filmed = (
                 samples.provenance.direction == "travel" and samples.provenance.accounting.frames.found
@@ -213,12 +219,15 @@ class Gallery:
         top: int = 5,
         false_alarm: float | None = None,
         closed_set: bool = False,
+        background: PathName | None = None,
+        annotate: PathName | None = None,
         jobs: int | None = None,
     ) -> Answers:
         """Rank the people for each walk, and name the first only above the calibrated threshold.
 
         `walks` is a list of paths or arrays of frames, or `Samples`. With `closed_set`, every walker is taken
-        to be enrolled, and so gets the best name.
+        to be enrolled, and so gets the best name. `background` is a picture or a clip of the videos' empty
+        scene. `annotate` is where to write the one video again, with its walkers' outlines and names.
         """
         if closed_set and false_alarm is not None:
             raise UsageError("a closed set has no strangers, so a false-alarm rate cannot apply")
@@ -228,9 +237,11 @@ class Gallery:
         if not self.people:
             raise DataError(f"{self.name}: nobody is enrolled")
         with threads(jobs):
-            samples = (
-                walks if isinstance(walks, Samples) else sample_loose_walks(walks, wanted_by(self.model))
-            )
             naming = Naming(Scorer(self.model, self.enrolled), self.calibration, rate, closed_set, top)
-            answers = naming.answers(samples, self.direction)
+            if not isinstance(walks, Samples):
+                answers = answer_walks(walks, naming, self.direction, background, annotate)
+            elif background or annotate:
+                raise UsageError("a background and an annotation apply to videos, not to samples")
+            else:
+                answers = naming.answers(walks, self.direction)
         return Answers(answers, self.calibration.strangers is not None, rate, naming.threshold, closed_set)

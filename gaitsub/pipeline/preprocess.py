@@ -2,16 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from gaitsub.data.provenance import SamplesProvenance, Sampling
 from gaitsub.data.rows import PathName
@@ -21,10 +17,10 @@ from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.evaluation.protocol import load_protocol, split_walks
 from gaitsub.pipeline.config import Config, ConfigLike, Preprocessing, configure
 from gaitsub.pipeline.inputs import as_samples, holds_artifact
-from gaitsub.pipeline.sampling import Plan, make_plan, sample_walks
+from gaitsub.pipeline.sampling import Plan, Several, is_filmed, make_plan, sample_walks
 from gaitsub.readers.discover import discover
-from gaitsub.readers.memory import GivenWalks, loose_walks, source_in_memory
-from gaitsub.readers.source import Source
+from gaitsub.readers.memory import GivenWalks, source_in_memory
+from gaitsub.readers.source import Source, with_background
 from gaitsub.runtime.progress import progress
 from gaitsub.runtime.threads import thread_map, threads
 from gaitsub.runtime.workers import process_map
@@ -55,14 +51,16 @@ def preprocess(
     frames: int | None = None,
     pattern: str | None = None,
     protocol: PathName | None = None,
+    background: PathName | None = None,
     config: ConfigLike = None,
     scheduler: str | None = None,
     jobs: int | None = None,
 ) -> Samples:
-    """Turn silhouettes into half cycles or averages.
+    """Turn silhouettes or videos into half cycles or averages.
 
     `source` is a folder, archive, manifest or MATLAB file; a list of `Walk`; or a mapping from each
     subject to their walks. The samples are streamed to `output`, or else to a temporary file.
+    `background` is a picture or a clip of the videos' scene with nobody in it.
     """
     settings = configure(config, kind=kind, size=size, frames=frames, pattern=pattern, protocol=protocol)
     path = Path(output) if output else None
@@ -76,7 +74,9 @@ def preprocess(
         if found.protocol:  # a misfit should not wait for the end of a long job
             with concerning(name):
                 split_walks(found.protocol, Walks.labelled(found.labels()), ["gallery"] if named else [])
-        return write_samples(name, found, settings.preprocess, path, scheduler)
+        return write_samples(
+            name, against_background(found, background), settings.preprocess, path, scheduler
+        )
 
 
 def samples_of(
@@ -123,11 +123,27 @@ def found_walks(source: SourceLike, pattern: str | None, people: bool = False) -
         yield source_in_memory(source)
 
 
+def against_background(source: Source, background: PathName | None) -> Source:
+    """The same walks, with this empty scene for each video that has none of its own."""
+    if background is None:
+        return source
+    if not any(map(is_filmed, source.walks)):
+        raise UsageError("--background is the empty scene of a video, and there is no video here")
+    if not Path(background).exists():
+        raise DataError(f"{background}: No such file or directory")
+    return with_background(source, Path(background))
+
+
 def write_samples(
-    name: str, source: Source, wanted: Preprocessing, output: Path | None, scheduler: str | None = None
+    name: str,
+    source: Source,
+    wanted: Preprocessing,
+    output: Path | None,
+    scheduler: str | None = None,
+    several: Several = "lose",
 ) -> Samples:
     with concerning(name):
-        plan = make_plan(source, wanted)
+        plan = make_plan(source, wanted)._replace(several=several)
     origin = origin_of(name, source, plan)
     with writing("samples", output) as writer:
         file = SamplesWriter(writer, origin, Walks.labelled(source.labels()), source.strays)
@@ -138,39 +154,6 @@ def write_samples(
     samples = Samples.read(writer.artifact, name)
     log.info("%s", repr(samples))  # a record that held the samples would keep their temporary file
     return samples
-
-
-def sample_loose_walks(given: Iterable[Any], wanted: Preprocessing) -> Samples:
-    """The samples of a few unlabelled walks, which never touch the disk."""
-    source = loose_walks(given)
-    name = source.walks[0].path
-    for each in source.walks:
-        if isinstance(each.content, Path) and not each.content.exists():
-            raise DataError(f"{each.path}: No such file or directory")
-    with concerning(name):
-        plan = make_plan(source, wanted)
-    sampled = list(sample_source(source, plan))
-    usable = [walk for walk in sampled if not walk.fault]
-    if not usable:
-        raise DataError(f"{name}: {sampled[0].fault}")
-
-    walks = replace(
-        Walks.labelled(source.labels()),
-        counts=np.array([len(walk.rows) for walk in sampled]),
-        digests=np.array([walk.digest for walk in sampled], np.uint64),
-    )
-    lost = []
-    doubts = {}
-    for path, walk in zip(walks.paths.tolist(), sampled, strict=True):
-        if walk.fault:
-            lost.append((path, walk.fault, "walk"))
-        elif walk.doubt:
-            log.warning("%s: doubtful: %s", path, walk.doubt)
-            doubts[path] = walk.doubt
-    samples = Samples.of(origin_of(name, source, plan), walks, np.concatenate([walk.rows for walk in usable]))
-    turned = np.concatenate([walk.turned for walk in usable])
-    excluded = np.array(lost, str).reshape(-1, 3)
-    return replace(samples, name=name, turned=turned, excluded=excluded, doubted=doubts)
 
 
 def origin_of(name: str, source: Source, plan: Plan) -> SamplesProvenance:
@@ -190,7 +173,9 @@ def origin_of(name: str, source: Source, plan: Plan) -> SamplesProvenance:
 def sample_source(source: Source, plan: Plan, scheduler: str | None = None) -> Iterator[SampledWalk]:
     """Each walk's samples, in order."""
     size = WALKS_PER_TASK[plan.form]
-    if plan.form == "frames":
+    if any(is_filmed(walk) for walk in source.walks[:1]):
+        size = 1
+    elif plan.form == "frames":
         size = min(max(size, len(source.walks) // PLENTY_OF_TASKS), MOST_WALKS_PER_TASK)
     tasks = [source.walks[start : start + size] for start in range(0, len(source.walks), size)]
     work = partial(sample_walks, plan)

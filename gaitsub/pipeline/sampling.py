@@ -4,7 +4,8 @@ Every worker imports this module, so it imports little.
 """
 
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from gaitsub.errors import DataError, RefusalError, UsageError
 from gaitsub.readers.averages import read_averages
 from gaitsub.readers.frames import read_frames
 from gaitsub.readers.source import Form, Source, Walk
+from gaitsub.readers.video import is_video
 from gaitsub.silhouettes.templates import grey_levels
 from gaitsub.silhouettes.walk import process_walk
 from gaitsub.walks.packing import WHITE
@@ -25,6 +27,9 @@ if TYPE_CHECKING:
 SIZES = {"half-cycle": (64, 44), "average": (128, 88)}
 FRAMES = 20
 
+# What to do with a clip that has several walkers. A number chooses one of them.
+Several = Literal["lose", "refuse", "list"] | int
+
 
 class Plan(NamedTuple):
     """What is made of every walk of a source.
@@ -33,11 +38,13 @@ class Plan(NamedTuple):
         form: What the source's walks hold.
         size: The height and width of a sample.
         frames: The frames in a half cycle, or None for averages.
+        several: What to do with a clip that has several walkers.
     """
 
     form: Form
     size: tuple[int, int]
     frames: int | None
+    several: Several = "lose"
 
     @property
     def kind(self) -> str:
@@ -95,8 +102,17 @@ def sample_walks(plan: Plan, walks: list[Walk]) -> list[SampledWalk]:
     return [_sample_walk(plan, walk) for walk in walks]
 
 
+def is_filmed(walk: Walk) -> bool:
+    """Whether it is a video or a folder of photographs, and so has to be segmented."""
+    return isinstance(walk.content, Path) and is_video(walk.content)
+
+
 def _sample_walk(plan: Plan, walk: Walk) -> SampledWalk:
     try:
+        if is_filmed(walk):
+            from gaitsub.pipeline.filmed import film_walk, sample_clip
+
+            return sample_clip(film_walk(walk, plan.size, plan.frames), plan.several)
         if plan.form == "frames":
             stream = read_frames(walk.content)
             return process_walk(stream.images, stream.numbers, plan.size, plan.frames, stream.names)

@@ -16,6 +16,7 @@ TOO_SMALL = f"the walker is under {LEAST_PIXELS} pixels tall once the picture is
 MISSHAPEN = "the mask does not fit the walker's usual shape"
 POORER_PASS = "a pass with poorer masks than the walker's others"
 ENOUGH = "the walker has given enough samples"
+SEVERAL = "several people walk in the clip; cut it so that it shows one of them"
 UNREAD = "the frame could not be read"
 OTHER_WALKER = reasons.SOMEONE_ELSE
 

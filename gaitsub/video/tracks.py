@@ -94,7 +94,9 @@ def follow_episode(episode: Episode, sampling: Sampling) -> tuple[list[tuple[Sta
     return sorted(passes, key=lambda each: each[0].frames[0]), faults
 
 
-def _walker(episode: Episode, bodies: list[Bodies], track: Track, merges: set[Sighting]) -> tuple[np.ndarray, Walker]:
+def _walker(
+    episode: Episode, bodies: list[Bodies], track: Track, merges: set[Sighting]
+) -> tuple[np.ndarray, Walker]:
     """The places in the episode of a track's frames, and its body in those."""
     sightings = sorted({each.frame: each for each in track.sightings + track.merges}.values())
     places = np.array([each.frame for each in sightings])

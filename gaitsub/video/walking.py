@@ -13,7 +13,7 @@ LEAST_SECONDS = 1.0  # for which something must stay in one place to be said to
 
 
 def why_not_walking(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, in_place: bool) -> str:
-    """"" for a pass that shows someone walking, or is too short to tell."""
+    """ "" for a pass that shows someone walking, or is too short to tell."""
     duration = times[-1] - times[0]
     steps = gait_direction(foot_slides(found.aligned)) != UNDECIDED
     if not goes_steadily(boxes.centres, boxes.heights) and not (in_place and steps and not doubt):
