@@ -61,9 +61,11 @@ class Foreground(NamedTuple):
     Attributes:
         mask: Boolean, at the working size.
         fault: Why the frame gives no mask, such as a moving camera, or "".
+        pixels: The frame's own.
     """
 
     number: int
     time: float
     mask: np.ndarray
     fault: str
+    pixels: np.ndarray

@@ -19,4 +19,4 @@ def segment(clip: Clip, empty_scene: np.ndarray | None = None) -> Iterator[Foreg
         difference[0] -= np.median(difference[0, ::4, ::4])
         moved = (np.abs(difference).sum(axis=0) > 18).astype(np.uint8)
         moved = cv2.morphologyEx(moved, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-        yield Foreground(frame.number, frame.time, cv2.medianBlur(moved, 3).astype(bool), "")
+        yield Foreground(frame.number, frame.time, cv2.medianBlur(moved, 3).astype(bool), "", frame.pixels)
