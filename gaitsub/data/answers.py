@@ -45,10 +45,8 @@ class WalkerAnswer(msgspec.Struct, frozen=True):
 
     @property
     def seen(self) -> str:
-        start, end = (
-            f"{int(time // 60)}:{time % 60:04.1f}" for time in (round(each, 1) for each in self.seconds)
-        )
-        return f"{start} to {end}"
+        times = (divmod(round(time, 1), 60) for time in self.seconds)
+        return " to ".join(f"{minutes:.0f}:{seconds:04.1f}" for minutes, seconds in times)
 
 
 class Answer(msgspec.Struct, frozen=True):

@@ -61,7 +61,7 @@ def film_walk(
     walk: Walk, size: tuple[int, int], frames: int | None, watch: Callable[[Stay], None] | None = None
 ) -> Filmed:
     assert isinstance(walk.content, Path)
-    return find_walkers(walk.content, walk.background, size, frames, watch)
+    return find_walkers(walk.content, getattr(walk, "background", None), size, frames, watch)
 
 
 def sample_clip(filmed: Filmed, several: "Several") -> SampledWalk:
