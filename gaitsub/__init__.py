@@ -17,6 +17,8 @@ _HOMES = {
     "compare": "pipeline.compare",
     "tune": "pipeline.tune",
     "enroll": "pipeline.enroll",
+    "segment": "pipeline.segment",
+    "show": "pipeline.show",
     "load": "pipeline.load",
     "Walk": "readers.source",
     "Samples": "data.samples",
@@ -60,6 +62,8 @@ if TYPE_CHECKING:
     from gaitsub.pipeline.load import load as load
     from gaitsub.pipeline.preprocess import preprocess as preprocess
     from gaitsub.pipeline.project import project as project
+    from gaitsub.pipeline.segment import segment as segment
+    from gaitsub.pipeline.show import show as show
     from gaitsub.pipeline.train import train as train
     from gaitsub.pipeline.tune import tune as tune
     from gaitsub.readers.source import Walk as Walk

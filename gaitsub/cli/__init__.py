@@ -26,6 +26,7 @@ COMMANDS = (
     "tune",
     "enroll",
     "identify",
+    "segment",
     "info",
     "show",
     "report",

@@ -28,12 +28,23 @@ FULL = 122
     help=f"People to draw.  [default: {USUAL}]",
 )
 @click.option("--full", is_flag=True, help=f"Draw {FULL} people, with the published set sizes.")
+@click.option("--video", is_flag=True, help="Film four people, enrol them, and name two in a new clip.")
 @options.method
 @options.seed
 @options.as_json
 @options.working
-def command(output: Path, subjects: int | None, full: bool, as_json: bool, **given: Any) -> None:
+def command(output: Path, subjects: int | None, full: bool, video: bool, as_json: bool, **given: Any) -> None:
     """Run everything on synthetic walkers, probes A-L."""
+    if video:
+        from gaitsub.pipeline.video_demo import video_demo
+
+        if full or subjects or given["method"]:
+            raise click.UsageError(
+                "--video has its own people and model; it takes no --full, --subjects or --method"
+            )
+        options.print_object(video_demo(output, given["seed"] or 0), as_json)
+        return
+
     from gaitsub.pipeline.config import configure
     from gaitsub.pipeline.demo import demo
 

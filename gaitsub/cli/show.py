@@ -8,7 +8,7 @@ from gaitsub.cli import options
 
 
 @click.command("show")
-@click.argument("path", metavar="FILE.h5", type=options.PATH)
+@click.argument("path", metavar="FILE", type=options.PATH)
 @options.output("picture.png", "The picture to write: .png, .svg or .pdf.")
 @click.option(
     "--walk",
@@ -17,14 +17,16 @@ from gaitsub.cli import options
     metavar="TEXT",
     help="Draw the walks whose path holds this text, used or lost. May be repeated.",
 )
+@options.background
 @options.working
-def command(path: Path, output: Path, walks: tuple[str, ...]) -> None:
+def command(path: Path, output: Path, walks: tuple[str, ...], background: Path | None) -> None:
     """Draw what the tool saw or learnt.
 
     \b
     gaitsub show samples.h5 -o walks.png --walk fyc/00_1
+    gaitsub show door.mp4 -o frames.png
     gaitsub show model.h5 -o projections.pdf
     """
     from gaitsub.pipeline.show import show
 
-    show(path, output, walks)
+    show(path, output, walks, background)

@@ -59,14 +59,26 @@ def write_walkers(folder: Path, subjects: int, seed: int) -> None:
         count = max(1, round(published / sizes["gallery"] * subjects))
         tasks += [(name, subject) for subject in range(1, count + 1)]
     done = progress(process_map(partial(_write_walk, folder.absolute(), seed), tasks), len(tasks), "walks")
-    files = [name for written in done for name in written]
-    lines = [f"Synthetic walkers, seed {seed}, {SIGNATURE}. The files:", *files]
-    (folder / SYNTHETIC_MARKER).write_text("\n".join(lines) + "\n", "utf-8")
+    write_marker(folder, seed, [name for written in done for name in written])
     log.info("drew %d synthetic walks of %d subjects", len(tasks), subjects)
 
 
-def _check_frames(folder: Path) -> None:
-    """An earlier demo's frames may be replaced, but nothing that the user put among them."""
+def write_marker(folder: Path, seed: int, files: list[str]) -> None:
+    lines = [f"Synthetic walkers, seed {seed}, {SIGNATURE}. The files:", *files]
+    (folder / SYNTHETIC_MARKER).write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def replace_folder(folder: Path, new: Path) -> None:
+    """`new` is in a scratch folder, where the old one is left."""
+    with uninterrupted():
+        if folder.exists():
+            folder.rename(new.with_name("old"))
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        new.rename(folder)
+
+
+def check_synthetic_folder(folder: Path) -> None:
+    """An earlier demo's files may be replaced, but nothing that the user put among them."""
     check_folder(folder)
     marker = folder / SYNTHETIC_MARKER
     ours = {SYNTHETIC_MARKER, *marker.read_text("utf-8").splitlines()} if marker.is_file() else set()
@@ -80,13 +92,10 @@ def _check_frames(folder: Path) -> None:
 def demo(folder: Path, subjects: int, config: Config) -> Result:
     check_run_folder(folder)
     frames = folder / "frames"
-    _check_frames(frames)
+    check_synthetic_folder(frames)
     config.make()  # a wrong method should not wait for the drawing
     with scratch(frames) as staging:
         write_walkers(staging / "frames", subjects, config.seed or 0)
         result = run(staging / "frames", output=folder, config=config)
-        with uninterrupted():
-            if frames.exists():
-                frames.rename(staging / "old")
-            (staging / "frames").rename(frames)
+        replace_folder(frames, staging / "frames")
     return result

@@ -26,6 +26,7 @@ LISTED_WALKERS = 4
 class Filmed(Scene):
     """A clip and all who walk in it."""
 
+    path: Path
     clip: Clip
 
 
@@ -54,14 +55,15 @@ def find_walkers(
         most_side = 2 * min(clip.working_size) + 1
         can_enlarge = clip.working_size != clip.size and most_side <= LARGEST_SIDE
         if not (scene.fault == TOO_SMALL and can_enlarge):
-            return Filmed(scene.walkers, scene.faults, scene.damage or "; ".join(clip.damage), clip=clip)
+            damage = scene.damage or "; ".join(clip.damage)
+            return Filmed(scene.walkers, scene.faults, damage, path=path, clip=clip)
 
 
 def film_walk(
     walk: Walk, size: tuple[int, int], frames: int | None, watch: Callable[[Stay], None] | None = None
 ) -> Filmed:
     assert isinstance(walk.content, Path)
-    return find_walkers(walk.content, getattr(walk, "background", None), size, frames, watch)
+    return find_walkers(walk.content, walk.background, size, frames, watch)
 
 
 def sample_clip(filmed: Filmed, several: "Several") -> SampledWalk:

@@ -20,7 +20,7 @@ from gaitsub.pipeline.inputs import as_samples, holds_artifact
 from gaitsub.pipeline.sampling import Plan, Several, is_filmed, make_plan, sample_walks
 from gaitsub.readers.discover import discover
 from gaitsub.readers.memory import GivenWalks, source_in_memory
-from gaitsub.readers.source import Source
+from gaitsub.readers.source import Source, with_background
 from gaitsub.runtime.progress import progress
 from gaitsub.runtime.threads import thread_map, threads
 from gaitsub.runtime.workers import process_map
@@ -131,8 +131,6 @@ def against_background(source: Source, background: PathName | None) -> Source:
         raise UsageError("--background is the empty scene of a video, and there is no video here")
     if not Path(background).exists():
         raise DataError(f"{background}: No such file or directory")
-    from gaitsub.readers.source import with_background
-
     return with_background(source, Path(background))
 
 

@@ -13,11 +13,11 @@ from gaitsub.data.answers import Answer, WalkerAnswer
 from gaitsub.data.provenance import Direction
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
-from gaitsub.errors import DataError, concerning
+from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.pipeline.enrolment import wanted_by
 from gaitsub.pipeline.naming import Naming
 from gaitsub.pipeline.preprocess import against_background, origin_of, sample_source
-from gaitsub.pipeline.sampling import Plan, make_plan
+from gaitsub.pipeline.sampling import Plan, is_filmed, make_plan
 from gaitsub.readers.memory import loose_walks
 from gaitsub.readers.source import Source
 from gaitsub.walks.sampled import SampledWalk, SeenWalker
@@ -41,7 +41,28 @@ def answer_walks(
     source = against_background(source, background)
     with concerning(source.walks[0].path):
         plan = make_plan(source, wanted_by(naming.scorer.model))._replace(several="list")
+    if annotated is not None:
+        return _answer_and_annotate(source, plan, naming, direction, Path(annotated))
     return Probes(source, plan, list(sample_source(source, plan))).answers(naming, direction)
+
+
+def _answer_and_annotate(
+    source: Source, plan: Plan, naming: Naming, direction: Direction, output: Path
+) -> list[Answer]:
+    from gaitsub.pipeline.annotate import Annotation
+    from gaitsub.pipeline.filmed import film_walk, sample_clip
+
+    walk, *others = source.walks
+    if others or not is_filmed(walk):
+        raise UsageError("--annotate writes one video again, so give exactly one WALK, which is a video")
+    annotation = Annotation(
+        output, [each for each in (walk.content, walk.background) if isinstance(each, Path)]
+    )
+    with concerning(walk.path):
+        filmed = film_walk(walk, plan.size, plan.frames, annotation.watch)
+    (answer,) = Probes(source, plan, [sample_clip(filmed, plan.several)]).answers(naming, direction)
+    annotation.write(filmed, {walker.walker: walker.caption for walker in answer.walkers})
+    return [answer]
 
 
 @dataclass(frozen=True)

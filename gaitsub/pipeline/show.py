@@ -1,4 +1,4 @@
-"""Draw an artifact."""
+"""Draw an artifact or a video."""
 
 import logging
 from collections.abc import Sequence
@@ -8,12 +8,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gaitsub.data.features import Features
-from gaitsub.data.rows import WalkRows
+from gaitsub.data.rows import PathName, WalkRows
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError
 from gaitsub.pipeline.built_in import artifact_path
 from gaitsub.pipeline.inputs import as_model
 from gaitsub.readers.labels import normalised
+from gaitsub.readers.video import is_video
 from gaitsub.report.figures import FORMATS, figure_bytes, styled
 from gaitsub.report.pictures import features_figure, model_figure
 from gaitsub.report.walk_pictures import walks_figure
@@ -28,22 +29,45 @@ MOST_WALKS = 24
 MOST_SUBJECTS = 10
 
 
-def show(path: Path, output: Path, wanted: Sequence[str]) -> None:
-    """`wanted` chooses the walks whose path holds any of these texts."""
-    form = output.suffix.lower().removeprefix(".")
+def show(
+    source: PathName, output: PathName, walks: Sequence[str] = (), background: PathName | None = None
+) -> None:
+    """Draw an artifact, or some frames of a video with its walkers' outlines, as a PNG, SVG or PDF file.
+
+    Args:
+        walks: Of an artifact, draw the walks whose path holds any of these texts.
+        background: For a video, a picture or a clip of the same view with nobody in it.
+    """
+    path = Path(source)
+    picture = Path(output)
+    empty_scene = Path(background) if background else None
+    form = picture.suffix.lower().removeprefix(".")
     if form not in FORMATS:
-        raise UsageError(f"{output}: the picture must end in .{', .'.join(FORMATS)}")
-    check_text_output(output, "picture", [path])
-    with open_artifact(artifact_path(path)) as artifact, styled():
-        if artifact.kind == "samples":
-            figure = _draw_walks(Samples.read(artifact), wanted)
-        elif artifact.kind == "features":
-            figure = _draw_features(Features.read(artifact), wanted)
-        elif wanted:
-            raise UsageError(f"{path}: a {artifact.kind} file has no walks to draw, so --walk cannot apply")
+        raise UsageError(f"{picture}: the picture must end in .{', .'.join(FORMATS)}")
+    check_text_output(picture, "picture", filter(None, [path, empty_scene]))
+    with styled():
+        if is_video(path):
+            from gaitsub.pipeline.show_video import draw_video
+
+            if walks:
+                raise UsageError(f"{path}: a video is one walk, so --walk cannot apply")
+            figure = draw_video(path, empty_scene)
+        elif empty_scene:
+            raise UsageError(f"{path}: not a video, so --background cannot apply")
         else:
-            figure = _draw_model(path)
-        write_output(output, "picture", figure_bytes(figure, form, SIGNATURE))
+            figure = _draw_artifact(path, [walks] if isinstance(walks, str) else walks)
+        write_output(picture, "picture", figure_bytes(figure, form, SIGNATURE))
+
+
+def _draw_artifact(path: Path, wanted: Sequence[str]) -> Figure:
+    with open_artifact(artifact_path(path)) as artifact:
+        if artifact.kind == "samples":
+            return _draw_walks(Samples.read(artifact), wanted)
+        if artifact.kind == "features":
+            return _draw_features(Features.read(artifact), wanted)
+        if wanted:
+            raise UsageError(f"{path}: a {artifact.kind} file has no walks to draw, so --walk cannot apply")
+        return _draw_model(path)
 
 
 def _chosen(rows: WalkRows, wanted: Sequence[str]) -> np.ndarray:

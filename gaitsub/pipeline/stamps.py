@@ -116,5 +116,5 @@ def _places_listed_in(manifest: Path) -> list[Path]:
         walks = read_manifest(manifest).walks
     except DataError:  # `preprocess` will report it, if it is the manifest that it reads
         return []
-    places = (place for walk in walks for place in (walk.content, walk.empty_scene))
+    places = (place for walk in walks for place in (walk.content, walk.background))
     return [place for place in places if isinstance(place, Path)]

@@ -1,4 +1,4 @@
-"""A CSV file that lists walks: `path`, `subject`, and optionally `set`, `empty_scene` and covariates."""
+"""A CSV file that lists walks: `path`, `subject`, and optionally `set`, `background` and covariates."""
 
 import csv
 import io
@@ -12,6 +12,7 @@ from gaitsub.errors import DataError
 from gaitsub.readers.frames import form_of
 from gaitsub.readers.labels import Spellings, normalised
 from gaitsub.readers.layouts import labelled_protocol
+from gaitsub.readers.names import names_a_view
 from gaitsub.readers.source import SYNTHETIC_MARKER, Source, Walk
 from gaitsub.settings import read_text
 
@@ -27,20 +28,22 @@ def read_manifest(path: Path) -> Source:
     spellings = Spellings()
     firsts: dict[str, Walk] = {}  # one name for each place, however its rows spell it
     lines: dict[tuple[str, ...], int] = {}
-    for line, cells in _records(path):
+    records = list(_records(path))
+    has_empty_scenes = any(names_a_view(cells.get("background", "")) for _, cells in records)
+    for line, cells in records:
         where = f"{path}, line {line}"
         for column in REQUIRED:
             if not cells[column]:
                 raise DataError(f"{where}: the {column} is empty")
         spelling = cells.pop("path").replace("\\", "/")
-        empty_spelling = cells.pop("empty_scene", "").replace("\\", "/")
+        empty_spelling = cells.pop("background").replace("\\", "/") if has_empty_scenes else ""
         if "\0" in spelling + empty_spelling:
             raise DataError(f"{where}: the path holds a NUL character")
         for column, label in cells.items():
             if CONTROL_CHARACTER.search(label):
                 raise DataError(f"{where}: the {column} {label!r} holds a control character; remove it")
-        empty_scene = path.parent / empty_spelling if empty_spelling else None
-        walk = Walk.found(posixpath.normpath(spelling), cells, path.parent / spelling, empty_scene)
+        background = path.parent / empty_spelling if empty_spelling else None
+        walk = Walk.found(posixpath.normpath(spelling), cells, path.parent / spelling, background)
         if question := spellings.clash(walk.labels):
             raise DataError(f"{where}: {question}")
 

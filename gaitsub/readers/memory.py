@@ -31,7 +31,7 @@ def source_in_memory(walks: GivenWalks) -> Source:
         identity = os.path.realpath(walk.content) if isinstance(walk.content, Path) else id(walk.content)
         name = firsts[identity].path if identity in firsts else walk.path or f"walks[{number}]"
         labels = dict.fromkeys(columns, "") | walk.labels
-        named.append(Walk.found(name, labels, walk.content, walk.empty_scene))
+        named.append(Walk.found(name, labels, walk.content, walk.background))
         first = firsts.setdefault(identity, named[-1])
         for column in ("subject", "set"):
             if column in columns and not labels[column]:
@@ -86,7 +86,7 @@ def loose_walks(walks: Iterable[Walk | GivenFrames], subject: str = "") -> Sourc
         name = f"walks[{number}]"
         with concerning(name):
             walk = given if isinstance(given, Walk) else Walk(given)
-        named.append(Walk.found(walk.path or name, {"subject": subject}, walk.content, walk.empty_scene))
+        named.append(Walk.found(walk.path or name, {"subject": subject}, walk.content, walk.background))
     if not named:
         raise DataError("no walks were given")
     return Source("walks", form_of([walk.content for walk in named]), named)

@@ -32,6 +32,11 @@ def is_video_name(name: str) -> bool:
     return name.lower().endswith(VIDEO_ENDINGS) and not is_clutter(name)
 
 
+def names_a_view(text: str) -> bool:
+    """Whether a `background` is a file. Otherwise it is a label, such as grass."""
+    return text.lower().endswith(IMAGE_ENDINGS + VIDEO_ENDINGS)
+
+
 def filmed_walks(files: list[str], folders: list[str]) -> list[str]:
     """The videos in a folder that are walks.
 

@@ -13,7 +13,7 @@ from gaitsub import limits
 from gaitsub.errors import DataError, UsageError
 from gaitsub.evaluation.protocol import Protocol
 from gaitsub.readers.labels import normalised
-from gaitsub.readers.names import empty_scene_beside
+from gaitsub.readers.names import empty_scene_beside, names_a_view
 
 SYNTHETIC_MARKER = "SYNTHETIC.txt"
 LEAST_SIDE = 8  # pixels; a narrower array holds joints, channels or features, not a silhouette
@@ -34,7 +34,8 @@ class Walk:
             folder of frames, a pickle, a multi-page image or an average.
         subject: Whose walk it is.
         path: What to call the walk in results. By default its path, or else its place among the walks.
-        empty_scene: For a video, the path of a picture or a clip of the same view with nobody in it.
+        background: For a video, the path of a picture or a clip of the same view with nobody in it.
+            Text that names no such file is a label like the others.
         labels: `set`, and any other label that a protocol can select on. Each is text or a whole number.
 
     Attributes:
@@ -44,7 +45,7 @@ class Walk:
             source of tensors it is the walk's samples (n, height, width[, time]).
     """
 
-    __slots__ = ("content", "empty_scene", "labels", "path")
+    __slots__ = ("background", "content", "labels", "path")
 
     def __init__(
         self,
@@ -52,9 +53,12 @@ class Walk:
         subject: str | int = "",
         path: str = "",
         *,
-        empty_scene: str | os.PathLike[str] | None = None,
+        background: str | os.PathLike[str] | None = None,
         **labels: str | int,
     ) -> None:
+        if not (background is None or isinstance(background, os.PathLike) or names_a_view(str(background))):
+            labels["background"] = background
+            background = None
         self.labels = {"subject": _label("subject", subject)}
         for name, value in labels.items():
             if name.casefold() in (*self.labels, "path"):
@@ -69,18 +73,18 @@ class Walk:
         else:
             self.path = str(path)
             self.content = _checked_array(frames)
-        self.empty_scene = _empty_scene(empty_scene, self.content)
+        self.background = _empty_scene(background, self.content)
 
     @classmethod
     def found(
-        cls, path: str, labels: dict[str, str], content: Content, empty_scene: Path | None = None
+        cls, path: str, labels: dict[str, str], content: Content, background: Path | None = None
     ) -> "Walk":
         """A walk that a reader has found, whose content needs no checks."""
         walk = cls.__new__(cls)
         walk.path = path
         walk.labels = {name: normalised(label) for name, label in labels.items()}
         walk.content = content.absolute() if isinstance(content, Path) else content
-        walk.empty_scene = _empty_scene(empty_scene, walk.content)
+        walk.background = _empty_scene(background, walk.content)
         return walk
 
     def __repr__(self) -> str:
@@ -112,12 +116,10 @@ class Source:
         return [{"path": walk.path} | walk.labels for walk in self.walks]
 
 
-def with_empty_scene(source: Source, empty_scene: str | os.PathLike[str] | None) -> Source:
+def with_background(source: Source, background: Path) -> Source:
     """Give this empty scene to the walks that have none of their own."""
-    if empty_scene is not None:
-        Path(empty_scene).stat()
-        for walk in source.walks:
-            walk.empty_scene = walk.empty_scene or Path(empty_scene).absolute()
+    for walk in source.walks:
+        walk.background = walk.background or background.absolute()
     return source
 
 

@@ -95,7 +95,8 @@ def videos_are_named_by_folders(tree: list[Folder]) -> bool:
     filmed = [folder for folder in tree if folder.has_videos]
     alone = all(len(folder.walk_files) == 1 and not folder.has_folders for folder in filmed)
     parents = {folder.path.rpartition("/")[0] for folder in tree if folder.has_frames}
-    return alone and len(parents) > 1 and "" not in parents
+    level = len({parent.count("/") for parent in parents}) == 1 and "" not in parents
+    return alone and level and len(parents) > 1
 
 
 def _list_folder(place: Path, path: str) -> tuple[Folder, list[str], list[str]]:

@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 from gaitsub.store.atomic import SIGNATURE, check_output, replacing
 
-OutputKind = Literal["results", "comparison", "config", "page", "picture", "scores"]
+OutputKind = Literal["results", "comparison", "config", "page", "picture", "scores", "annotation"]
 
 CONFIG_HEADING = f"# Config {SIGNATURE}"
 PAGE_GENERATOR = f'<meta name="generator" content="{SIGNATURE}">'
+ANNOTATION_COMMENT = f"Outlines and names {SIGNATURE}"
 SCORES_HEADING = "probe_set,probe,subject,status,true_rank,"
 
 HEAD_BYTES = 4096
@@ -96,6 +97,11 @@ def _is_scores(path: Path) -> bool:
     return _head(path).startswith(SCORES_HEADING.encode())
 
 
+def _is_annotation(path: Path) -> bool:
+    """An MP4 file whose index, at its end, ends with gaitsub's comment."""
+    return _head(path)[4:8] == b"ftyp" and ANNOTATION_COMMENT.encode() in _tail(path, HEAD_BYTES)
+
+
 class _Kind(NamedTuple):
     description: str
     recognises: Callable[[Path], bool]
@@ -108,4 +114,5 @@ _KINDS: dict[OutputKind, _Kind] = {
     "page": _Kind("a report page", _is_page),
     "picture": _Kind("a picture", _is_picture),
     "scores": _Kind("a table of scores", _is_scores),
+    "annotation": _Kind("an annotated video", _is_annotation),
 }

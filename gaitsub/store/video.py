@@ -44,8 +44,8 @@ def write_timed_video(
             # Players expect colour at half the resolution, and so even sides.
             height, width = (side - side % 2 for side in picture.shape[:2])
             if tick < 0:
-                stream.height = height
-                stream.width = width
+                stream.codec_context.height = height
+                stream.codec_context.width = width
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture[:height, :width]), "rgb24")
             frame = converter.reformat(
                 frame, format="yuv420p", dst_colorspace=Colorspace.ITU601, dst_color_range=ColorRange.MPEG

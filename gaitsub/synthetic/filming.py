@@ -136,7 +136,7 @@ def _cast_shadow(picture: np.ndarray, parts: np.ndarray, depth: float) -> None:
     feet = top + height - 1
     laying = np.array([[1, -right, right * feet], [0, up, (1 - up) * feet]])
     laid = cv2.warpAffine((parts > 0).astype(np.float32), laying, parts.shape[::-1])
-    near = np.s_[top : feet + height // 10, max(0, left - height // 10) : left + width + height]
+    near = np.s_[top : feet + 1 + height // 10, max(0, left - height // 10) : left + width + height]
     picture[near] *= 1 - depth * cv2.GaussianBlur(laid[near], (0, 0), height / 100)[..., None]
 
 
