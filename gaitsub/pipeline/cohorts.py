@@ -22,6 +22,9 @@ MOST_PEOPLE = 100
 MOST_WALKS = 800
 MOST_VALUES = 1 << 22  # of all the templates together
 SAMPLES_EACH = 3  # of a walk
+BLOCK_VALUES = (
+    1 << 19
+)  # projected at once: few, so that the cohort does not raise the peak memory of training
 
 # So that training takes hardly longer, its cohort has this share of the walks, or else two for each person.
 TRAINING_SHARE = 0.08
@@ -119,7 +122,7 @@ def _chosen_spans(model: Model, walks: Walks, spans: Spans, most_walks: int) -> 
 def _make_cohort(model: Model, samples: Samples, spans: Spans) -> Cohort:
     with samples.opened():
         chosen = samples.pick(spans).in_memory()
-    templates, counts, sketches = walk_templates(model, chosen)
+    templates, counts, sketches = walk_templates(model, chosen, BLOCK_VALUES)
     subjects = chosen.walks.subject_digests()
     cohort = Cohort(
         templates=_compact(templates),

@@ -47,16 +47,18 @@ def project(
     return Features.read(writer.artifact, samples.name)
 
 
-def project_in_memory(model: Model, samples: Samples) -> Features:
+def project_in_memory(model: Model, samples: Samples, block_values: int = BLOCK_VALUES) -> Features:
     """As `project`, for features that are few or needed all at once."""
     with samples.opened():
-        blocks, block_counts = zip(*_projected_blocks(model, samples), strict=True)
+        blocks, block_counts = zip(*_projected_blocks(model, samples, block_values), strict=True)
     counts = np.zeros_like(samples.walks.counts)
     counts[samples.walks.counts > 0] = np.concatenate(block_counts)
     return _features(model, samples, counts, np.concatenate(blocks))
 
 
-def _projected_blocks(model: Model, samples: Samples) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _projected_blocks(
+    model: Model, samples: Samples, block_values: int = BLOCK_VALUES
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The features of a few whole walks at a time, and each walk's number of rows."""
     model.check_fits(samples.name, samples.provenance.preprocessing)
     method = model.method
@@ -68,7 +70,7 @@ def _projected_blocks(model: Model, samples: Samples) -> Iterator[tuple[np.ndarr
         first = own.starts[0]
         return method.project_walks(stack[first : first + own.counts.sum()], own.counts)
 
-    block_samples = max(1, BLOCK_VALUES // prod(samples.provenance.shape))
+    block_samples = max(1, block_values // prod(samples.provenance.shape))
     firsts = np.flatnonzero(np.diff(spans.starts // block_samples, prepend=-1))
     edges = pairwise([*firsts, len(spans.walks)])
     with concerning(samples.name):

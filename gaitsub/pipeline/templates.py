@@ -5,14 +5,16 @@ import numpy as np
 from gaitsub.data.model import Model
 from gaitsub.data.samples import Samples
 from gaitsub.evaluation.rules import RULES
-from gaitsub.pipeline.project import project_in_memory
+from gaitsub.pipeline.project import BLOCK_VALUES, project_in_memory
 from gaitsub.walks.sketch import sketch_walks
 from gaitsub.walks.spans import reduce_spans
 
 
-def walk_templates(model: Model, samples: Samples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def walk_templates(
+    model: Model, samples: Samples, block_values: int = BLOCK_VALUES
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The templates (rows, groups, d) of usable walks, each walk's number of them, and its sketch."""
-    features = project_in_memory(model, samples)
+    features = project_in_memory(model, samples, block_values)
     templates = features.array()
     counts = features.walks.counts
     rule = RULES[model.provenance.matcher.rule]
