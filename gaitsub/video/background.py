@@ -1,52 +1,107 @@
 """Learn the empty scene from a stretch of frames in which people walk."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
 from gaitsub.video.changes import changed_regions
 from gaitsub.video.light import WHITE, light_between
-from gaitsub.video.shake import enlarged, reduction, steadied, thumbnail
-from gaitsub.video.shots import Placed
+from gaitsub.video.shake import STILL, enlarged, reduction, steadied, thumbnail
+from gaitsub.video.shots import LEAST_SECONDS, Placed, seconds
 
 SAMPLES = 15  # odd, so that the median is one of them
 MOTION_SECONDS = 0.3  # in which every part of a walker's outline moves
-ENOUGH_VIEWS = 6  # of a pixel, for the median to overrule an earlier background
+ENOUGH_VIEWS = 6  # of a pixel, for the median to overrule what was known before
 INPAINT_RADIUS = 3
 
 
-def learn_background(frames: list[Placed], earlier: np.ndarray | None) -> np.ndarray:
-    """uint8 planes (3, height, width), placed as the shot's first frame is.
+class Background(NamedTuple):
+    """The scene as a stretch's first frame shows it, with a margin all round for the camera to drift into.
 
-    Each pixel is the median of the sampled frames in which nothing moves over it. A plain median would
-    keep whoever walks towards the camera. `earlier` is a background that fills in what is seldom seen.
+    Attributes:
+        planes: uint8 (3, height, width).
+        margin: In pixels of a thumbnail.
+        side: The `reduction` of the frames.
     """
-    chosen = np.linspace(0, len(frames) - 1, SAMPLES).round().astype(int).tolist()
-    size = frames[0].frame.pixels.shape[1:]
-    middle = _steady_thumbnail(frames[len(frames) // 2])
-    samples = [_relit(_steady_frame(frames[place]), middle) for place in chosen]
-    moving = np.array([_moving(frames, place) for place in chosen])
-    views = SAMPLES - moving.sum(axis=0, dtype=np.uint8)
 
-    never_clear = views == 0
-    background = _median(samples, [_grown(each & ~never_clear, size) for each in moving])
-    if earlier is not None:
-        seldom_clear = _grown(views < ENOUGH_VIEWS, size)
-        return np.where(seldom_clear, _relit(earlier, thumbnail(background)), background)
-    return _painted_over(background, _upright(never_clear))
+    planes: np.ndarray
+    margin: int
+    side: int
+
+    def from_frame(self, pose: np.ndarray) -> np.ndarray:
+        """The matrix that takes the thumbnail of a frame with this pose to the background's."""
+        return cv2.invertAffineTransform(_from_canvas(pose, self.margin))
+
+    def seen_from(self, pose: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        return steadied(self.planes, enlarged(self.from_frame(pose), self.side), size)
 
 
-def _steady_thumbnail(placed: Placed) -> np.ndarray:
-    return steadied(placed.small, placed.pose)
+def learn_background(frames: list[Placed], known: np.ndarray | None) -> Background:
+    """Each pixel is the median of the sampled frames in which nothing moves over it.
+
+    A plain median would keep whoever walks towards the camera. `known` is the empty scene as the first
+    frame would show it, and fills in what is seldom clear.
+    """
+    side = reduction(frames[0].frame.pixels.shape)
+    if known is not None and seconds(frames) < LEAST_SECONDS:
+        return Background(known, 0, side)
+    canvas = _Canvas(frames, side)
+    chosen = [frames[round(place)] for place in np.linspace(0, len(frames) - 1, SAMPLES)]
+    middle = canvas.small(chosen[SAMPLES // 2])
+    samples = [canvas.relit(each.frame.pixels, each.pose, middle) for each in chosen]
+    in_view = np.array([canvas.in_view(each.pose) for each in chosen])
+    moving = in_view & [_moving(canvas.small(each), canvas.small(_near(each, frames))) for each in chosen]
+    clear = in_view & ~moving
+    views = clear.sum(axis=0)
+
+    hidden = ~clear & (views > 0)
+    planes = _median(samples, [_grown(each, canvas.size) for each in hidden])
+    if known is None:
+        always_crossed = moving.all(axis=0)
+        planes = _painted_over(planes, _upright(always_crossed), side)
+    else:
+        seldom_clear = (views < ENOUGH_VIEWS) & moving.any(axis=0) & canvas.in_view(STILL)
+        before = canvas.relit(known, STILL, thumbnail(planes, side))
+        planes = np.where(_grown(seldom_clear, canvas.size), before, planes)
+    return Background(planes, canvas.margin, side)
 
 
-def _steady_frame(placed: Placed) -> np.ndarray:
-    pixels = placed.frame.pixels
-    return steadied(pixels, enlarged(placed.pose, reduction(pixels.shape)))
+def _from_canvas(pose: np.ndarray, margin: int) -> np.ndarray:
+    return np.column_stack([pose[:, :2], pose @ (-margin, -margin, 1)])
 
 
-def _relit(planes: np.ndarray, like: np.ndarray) -> np.ndarray:
-    light = light_between(thumbnail(planes), like)
-    return np.rint(light.on(planes.astype(np.float32))).astype(np.uint8)
+class _Canvas:
+    """Lays frames where the background will be."""
+
+    def __init__(self, frames: list[Placed], side: int) -> None:
+        height, width = frames[0].small.shape[1:]
+        corners = np.array([[0, 0, width, width], [0, height, 0, height], [1, 1, 1, 1]])
+        self.margin = round(max(np.abs((each.pose - STILL) @ corners).max() for each in frames))
+        self._side = side
+        self._whole = np.ones((height, width), np.uint8)
+        self._small_size = (height + 2 * self.margin, width + 2 * self.margin)
+        height, width = frames[0].frame.pixels.shape[1:]
+        self.size = (height + 2 * side * self.margin, width + 2 * side * self.margin)
+
+    def small(self, placed: Placed) -> np.ndarray:
+        return steadied(placed.small, _from_canvas(placed.pose, self.margin), self._small_size)
+
+    def in_view(self, pose: np.ndarray) -> np.ndarray:
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        matrix = _from_canvas(pose, self.margin)
+        return cv2.warpAffine(self._whole, matrix, self._small_size[::-1], flags=flags).view(bool)
+
+    def relit(self, planes: np.ndarray, pose: np.ndarray, like: np.ndarray) -> np.ndarray:
+        """A frame's planes, laid down and brought to the light of a thumbnail."""
+        laid = steadied(planes, enlarged(_from_canvas(pose, self.margin), self._side), self.size)
+        light = light_between(thumbnail(laid, self._side), like)
+        return np.rint(light.on(laid.astype(np.float32))).astype(np.uint8)
+
+
+def _near(placed: Placed, frames: list[Placed]) -> Placed:
+    """The frame with which to compare another, to see what moves."""
+    return min(frames, key=lambda each: abs(abs(each.frame.time - placed.frame.time) - MOTION_SECONDS))
 
 
 def _grown(marks: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
@@ -54,12 +109,8 @@ def _grown(marks: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(marks.view(np.uint8), size[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
 
 
-def _moving(frames: list[Placed], place: int) -> np.ndarray:
-    """The pixels of a thumbnail that lie within something that moves. Plain clothes change only at their edges."""
-    times = np.array([each.frame.time for each in frames])
-    neighbour = np.abs(np.abs(times - times[place]) - MOTION_SECONDS).argmin()
-    picture = _steady_thumbnail(frames[place])
-    other = _steady_thumbnail(frames[neighbour])
+def _moving(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The pixels of a thumbnail within the hull of what moves, as plain clothes change only at their edges."""
     changed = np.zeros(picture.shape[1:], np.uint8)
     for region in changed_regions(picture, light_between(other, picture).on(other)):
         changed[region.rows, region.columns] |= region.inside
@@ -92,11 +143,11 @@ def _upright(marks: np.ndarray) -> np.ndarray:
     return marks & tall[labels]
 
 
-def _painted_over(background: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+def _painted_over(background: np.ndarray, unseen: np.ndarray, side: int) -> np.ndarray:
     """Guess, from around it, the scene that a walker hides throughout."""
     if not unseen.any():
         return background
     size = background.shape[1:]
-    small = thumbnail(background).astype(np.uint8)
+    small = thumbnail(background, side).astype(np.uint8)
     guessed = [cv2.inpaint(plane, unseen.view(np.uint8), INPAINT_RADIUS, cv2.INPAINT_NS) for plane in small]
     return np.where(_grown(unseen, size), [cv2.resize(plane, size[::-1]) for plane in guessed], background)

@@ -45,8 +45,8 @@ def light_between(source: np.ndarray, target: np.ndarray) -> Light:
     step = max(round((source[0].size / FITTED_PIXELS) ** 0.5), 1)
     grid = (slice(None), slice(step // 2, None, step), slice(step // 2, None, step))
     surfaces = _surfaces(*source.shape[1:])
-    before = source[grid].reshape(3, -1)
-    change = target[grid].reshape(3, -1) - before
+    before = source[grid].reshape(len(source), -1)
+    change = target[grid].reshape(len(source), -1) - before
     level = before[0] / NEUTRAL
     effects = np.vstack([np.ones_like(level), level * surfaces[grid].reshape(len(surfaces), -1)])
 

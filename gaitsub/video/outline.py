@@ -5,14 +5,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from gaitsub.video.background import Background
 from gaitsub.video.changes import Region, changed_regions
+from gaitsub.video.frames import Foreground
 from gaitsub.video.light import Light, light_between
 from gaitsub.video.network import MULTIPLE, cues, trained_network
-from gaitsub.video.shake import enlarged, reduction, steadied, thumbnail
+from gaitsub.video.shake import enlarged, steadied, thumbnail
 from gaitsub.video.shots import Placed
 
 MARGIN = 0.08  # of a region's height, on each side
 LEAST_HEIGHT = 24  # pixels of a region that could be a walker
+SMOOTHING = 0.55  # pixels of a patch, against single pixels that differ from their neighbours
 PATCH_HEIGHT = 144  # a taller patch is reduced, as the network knows walkers of up to 128 pixels
 
 
@@ -33,31 +36,35 @@ class Box(NamedTuple):
 
     def window(self, side: int = 1) -> tuple[slice, slice]:
         """Its rows and columns in a picture that is `side` times smaller."""
-        return slice(self.top // side, -(-self.bottom // side)), slice(self.left // side, -(-self.right // side))
+        return slice(self.top // side, -(-self.bottom // side)), slice(
+            self.left // side, -(-self.right // side)
+        )
 
 
 class Outliner:
     """Masks the frames of one stretch against its background."""
 
-    def __init__(self, background: np.ndarray) -> None:
+    def __init__(self, background: Background) -> None:
         self._background = background
-        self._small = thumbnail(background)
-        self._side = reduction(background.shape)
+        self._side = background.side
+        self._small = thumbnail(background.planes, background.side)
 
-    def mask(self, placed: Placed) -> np.ndarray:
-        mask = np.zeros(self._background.shape[1:], bool)
-        to_background = cv2.invertAffineTransform(placed.pose)
-        expected = steadied(self._small, to_background)
+    def foreground(self, placed: Placed) -> Foreground:
+        frame = placed.frame
+        mask = np.zeros(frame.pixels.shape[1:], bool)
+        to_background = self._background.from_frame(placed.pose)
+        expected = steadied(self._small, to_background, placed.small.shape[1:])
         light = light_between(expected, placed.small)
         regions = changed_regions(placed.small, light.on(expected))
-        for box in _merged([self._box(region) for region in regions]):
+        for box in _merged([self._box(region, mask.shape) for region in regions]):
             if box.bottom - box.top >= LEAST_HEIGHT:
-                seen = placed.frame.pixels[:, *box.window()]
-                mask[box.window()] = _log_odds(seen, self._behind(box, to_background), self._on(box, light)) > 0
-        return mask
+                seen = frame.pixels[:, *box.window()]
+                own_light = light._replace(gain=light.gain[box.window(self._side)])
+                mask[box.window()] = _log_odds(seen, self._behind(box, to_background), own_light) > 0
+        return Foreground(frame.number, frame.time, mask, "", frame.pixels)
 
-    def _box(self, region: Region) -> Box:
-        height, width = self._background.shape[1:]
+    def _box(self, region: Region, size: tuple[int, ...]) -> Box:
+        height, width = size
         margin = round(MARGIN * self._side * len(region.inside))
         return Box(
             max(region.rows.start * self._side - margin, 0),
@@ -70,10 +77,7 @@ class Outliner:
         """The background's planes within a box of the frame."""
         matrix = enlarged(to_background, self._side)
         matrix[:, 2] += matrix[:, :2] @ (box.left, box.top)
-        return steadied(self._background, matrix, (box.bottom - box.top, box.right - box.left))
-
-    def _on(self, box: Box, light: Light) -> Light:
-        return light._replace(gain=light.gain[box.window(self._side)])
+        return steadied(self._background.planes, matrix, (box.bottom - box.top, box.right - box.left))
 
 
 def _merged(boxes: list[Box]) -> list[Box]:
@@ -99,4 +103,4 @@ def _log_odds(seen: np.ndarray, behind: np.ndarray, light: Light) -> np.ndarray:
     patch = cues(seen, light.on(behind))
     padded = cv2.copyMakeBorder(patch, 0, -size[1] % MULTIPLE, 0, -size[0] % MULTIPLE, cv2.BORDER_CONSTANT)
     odds = trained_network().log_odds(padded)[: size[1], : size[0]]
-    return cv2.resize(odds, (width, height))
+    return cv2.resize(cv2.GaussianBlur(odds, (3, 3), SMOOTHING), (width, height))

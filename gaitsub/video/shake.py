@@ -27,9 +27,9 @@ def reduction(size: tuple[int, ...]) -> int:
     return max(round((size[-2] * size[-1] / THUMBNAIL_PIXELS) ** 0.5), 1)
 
 
-def thumbnail(planes: np.ndarray) -> np.ndarray:
-    """float32 (3, height, width), reduced by `reduction`. Odd rows and columns at the far edges are dropped."""
-    side = reduction(planes.shape)
+def thumbnail(planes: np.ndarray, side: int | None = None) -> np.ndarray:
+    """float32 (3, height, width), `side` times smaller. Spare rows and columns at the far edges are dropped."""
+    side = side or reduction(planes.shape)
     height, width = (max(length // side, 1) for length in planes.shape[1:])
     whole = planes[:, : height * side, : width * side]
     return np.array([cv2.resize(each, (width, height), interpolation=cv2.INTER_AREA) for each in whole], "f4")
