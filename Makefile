@@ -21,7 +21,7 @@ EVALUATE ?=
 TOOL := $(if $(filter file,$(origin GAITSUB)),$(VENV)/installed)
 USF_EXPERIMENTS := usf-v1.7 rumlda-fig3 rumlda-fig4 sbda-fig2-3
 
-.PHONY: demo test lint bench built-in-model reproduce samples model features results FORCE \
+.PHONY: demo test lint bench built-in-model segmenter reproduce samples model features results FORCE \
 	$(USF_EXPERIMENTS) usf-v2.1 casia-b-random ablation front-ends
 .DELETE_ON_ERROR:
 
@@ -43,6 +43,9 @@ bench: $(VENV)/installed-bench
 
 built-in-model: $(VENV)/installed
 	$(VENV)/bin/python scripts/built_in_model.py
+
+segmenter: $(VENV)/installed
+	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python scripts/train_segmenter.py
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -5,6 +5,7 @@ They import only what they use, since start-up is part of their time.
 
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +114,23 @@ def cross_view(model_path: str, samples_path: str) -> None:
             distances = np.median(np.minimum.reduceat(cdist(walks[probe], known), starts, axis=1), 0)
             hits.append(labels["subject"][gallery[distances.argmin()]] == labels["subject"][probe])
     print(f"rank-1 {100 * np.mean(hits):.1f}")
+
+
+def mog2_masks(video: object) -> Iterator:
+    """OpenCV's usual recipe: decode, subtract, drop what MOG2 calls shadow, open and close."""
+    import cv2
+
+    capture = cv2.VideoCapture(str(video))
+    subtractor = cv2.createBackgroundSubtractorMOG2()
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+    while (picture := capture.read()[1]) is not None:
+        _, mask = cv2.threshold(subtractor.apply(picture), 200, 255, cv2.THRESH_BINARY)
+        yield cv2.morphologyEx(cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc), cv2.MORPH_CLOSE, disc)
+    capture.release()
+
+
+def mog2(video: str) -> None:
+    print(sum(1 for _ in mog2_masks(video)), "frames")
 
 
 if __name__ == "__main__":

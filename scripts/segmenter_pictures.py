@@ -10,7 +10,7 @@ from gaitsub.synthetic.camera import Camera
 from gaitsub.synthetic.people import invent_person
 from gaitsub.synthetic.scene import Moments, Scene
 from gaitsub.synthetic.wardrobe import invent_bag, invent_coat
-from gaitsub.video.network import NEUTRAL
+from gaitsub.video.frames import NO_COLOUR
 
 HEIGHT, WIDTH = 128, 96
 STATURE = 180  # of the stored figures, in pixels
@@ -19,7 +19,7 @@ SOLES = np.array([FIGURE_SIZE[1] / 2, (FIGURE_SIZE[0] + STATURE) / 2])  # column
 POSES = 6  # of each person
 TEXTURE_SIZE = 384
 PARTS = 16  # more than a figure has
-GREY_LEVEL = np.array([0, NEUTRAL, NEUTRAL], np.float32)[:, None, None]
+GREY_LEVEL = np.array([0, NO_COLOUR, NO_COLOUR], np.float32)[:, None, None]
 
 
 def invent_figures(people: int, random: np.random.Generator) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Train the network of gaitsub/video/network.py on synthetic pictures. docs/segmenting.md gives the method."""
+"""Train the network of gaitsub/video/network.py on synthetic pictures. See docs/segmenting.md."""
 
 import argparse
 import sys

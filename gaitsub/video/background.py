@@ -63,6 +63,11 @@ def learn_background(frames: list[Placed], known: np.ndarray | None) -> Backgrou
     else:
         seldom_clear = (views < ENOUGH_VIEWS) & moving.any(axis=0) & canvas.in_view(STILL)
         before = canvas.relit(known, STILL, thumbnail(planes, side))
+        # On a treadmill the trunk hardly moves, but it is joined to limbs that do.
+        for region in changed_regions(thumbnail(planes, side), thumbnail(before, side)):
+            within = seldom_clear[region.rows, region.columns]
+            if within[region.inside].any():
+                within |= region.inside
         planes = np.where(_grown(seldom_clear, canvas.size), before, planes)
     return Background(planes, canvas.margin, side)
 
@@ -110,7 +115,7 @@ def _grown(marks: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
 
 
 def _moving(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The pixels of a thumbnail within the hull of what moves, as plain clothes change only at their edges."""
+    """The hull of what moves between two thumbnails, as plain clothes change only at their edges."""
     changed = np.zeros(picture.shape[1:], np.uint8)
     for region in changed_regions(picture, light_between(other, picture).on(other)):
         changed[region.rows, region.columns] |= region.inside

@@ -6,20 +6,20 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gaitsub.video.network import NEUTRAL
 from gaitsub.video.shake import trust
 
 FITTED_PIXELS = 1200
 ROUNDS = 4
 RIDGE = 1e-4  # settles the terms that a plain scene cannot tell apart
 WHITE = 255
+MIDDLE_GREY = 128
 
 
 class Light(NamedTuple):
     """A change of light.
 
     Attributes:
-        gain: Of the luma, at each pixel of a thumbnail. It is a quadratic surface, too smooth to fit a walker.
+        gain: Of the luma, at each pixel of a thumbnail. It is a quadratic, too smooth to fit a walker.
         offsets: Added to Y, Cb and Cr after the gain.
     """
 
@@ -47,16 +47,16 @@ def light_between(source: np.ndarray, target: np.ndarray) -> Light:
     surfaces = _surfaces(*source.shape[1:])
     before = source[grid].reshape(len(source), -1)
     change = target[grid].reshape(len(source), -1) - before
-    level = before[0] / NEUTRAL
+    level = before[0] / MIDDLE_GREY
     effects = np.vstack([np.ones_like(level), level * surfaces[grid].reshape(len(surfaces), -1)])
 
-    residuals = change[0] - level * np.median(change[0] / np.maximum(level, 1 / NEUTRAL))
+    residuals = change[0] - level * np.median(change[0] / np.maximum(level, 1 / MIDDLE_GREY))
     for _ in range(ROUNDS):
         weights = trust(residuals)
         weighted = effects * weights
         normal = weighted @ effects.T + RIDGE * len(level) * np.eye(len(effects))
         solution = np.linalg.solve(normal, weighted @ change[0]).astype(np.float32)
         residuals = change[0] - solution @ effects
-    gain = 1 + np.tensordot(solution[1:] / NEUTRAL, surfaces, 1)
+    gain = 1 + np.tensordot(solution[1:] / MIDDLE_GREY, surfaces, 1)
     tints = change[1:] @ weights / weights.sum()
     return Light(gain, np.array([solution[0], *tints], np.float32))

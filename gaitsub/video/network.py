@@ -11,11 +11,12 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+from gaitsub.video.frames import NO_COLOUR
+
 WEIGHTS = Path(__file__).with_name("segmenter.npz")
 WIDTHS = (16, 24, 40, 56)  # channels at a half, a quarter, an eighth and a sixteenth of the patch's size
 MULTIPLE = 2 ** len(WIDTHS)  # of which a patch's height and width must be
 CUES = 6
-NEUTRAL = 128  # Cb and Cr of grey
 DARK = 8  # added to both levels of a ratio, which is otherwise all noise near black
 FAINT = 8  # the difference, in levels, that gives half of a cue's range
 
@@ -25,7 +26,7 @@ def cues(frame: np.ndarray, background: np.ndarray) -> np.ndarray:
     luma = frame[0]
     ratio = (luma + DARK) / (background[0] + DARK)
     # A shadow scales the colour as it scales the light, so it leaves no change of hue.
-    hue_change = (frame[1:] - NEUTRAL) - np.minimum(ratio, 1) * (background[1:] - NEUTRAL)
+    hue_change = (frame[1:] - NO_COLOUR) - np.minimum(ratio, 1) * (background[1:] - NO_COLOUR)
     detail = luma - cv2.blur(luma, (3, 3))
     return cv2.merge(
         [

@@ -92,7 +92,7 @@ def _merged(boxes: list[Box]) -> list[Box]:
 
 
 def _log_odds(seen: np.ndarray, behind: np.ndarray, light: Light) -> np.ndarray:
-    """Of each pixel of a patch being a walker's. A reduced patch still gives an outline between its pixels."""
+    """Of each pixel of a patch being a walker's. They are enlarged before the outline is drawn."""
     height, width = seen.shape[1:]
     scale = min(PATCH_HEIGHT / height, 1)
     size = (max(round(scale * width), 1), round(scale * height))

@@ -28,7 +28,7 @@ def reduction(size: tuple[int, ...]) -> int:
 
 
 def thumbnail(planes: np.ndarray, side: int | None = None) -> np.ndarray:
-    """float32 (3, height, width), `side` times smaller. Spare rows and columns at the far edges are dropped."""
+    """float32 (3, height, width), `side` times smaller. Spare rows and columns are dropped."""
     side = side or reduction(planes.shape)
     height, width = (max(length // side, 1) for length in planes.shape[1:])
     whole = planes[:, : height * side, : width * side]
@@ -103,7 +103,7 @@ class Reference:
         self._effects = np.array([by_column, by_row, zoom, turn], np.float32).reshape(4, -1)
 
     def fit(self, view: View, guess: np.ndarray) -> np.ndarray:
-        """The view's pose. A guess that is right to a pixel or two stands unless most of the picture objects."""
+        """The pose, from a guess that is right to a pixel or two. It stands unless most bands object."""
         pose = guess
         for _ in range(ITERATIONS):
             step = self._step(view, pose)
