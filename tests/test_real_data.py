@@ -63,7 +63,7 @@ def test_the_default_on_usf_and_what_its_copies_give(samples):
     rates = means(
         samples("usf-v1.7"), "--config", CONFIGS / "ablation.toml", "--methods", "band-kda,no distortions"
     )
-    assert rates["band-kda"] >= 70 and rates["band-kda"] > rates["no distortions"] + 5
+    assert rates["band-kda"] >= 73 and rates["band-kda"] > rates["no distortions"] + 5
 
 
 def test_casia_a_from_raw_frames(samples):
@@ -81,7 +81,7 @@ def side_view(real_data, tmp_path_factory):
 
 def test_the_default_on_casia_b_from_the_side(side_view):
     probes = as_json("run", side_view, "-o", "out")["probes"]
-    assert probes["nm"]["rank1"] >= 98 and probes["bg"]["rank1"] >= 96 and probes["cl"]["rank1"] >= 75
+    assert probes["nm"]["rank1"] >= 98 and probes["bg"]["rank1"] >= 96 and probes["cl"]["rank1"] >= 90
 
 
 def test_the_built_in_model_on_casia_b(samples):

@@ -7,6 +7,7 @@ from gaitsub import make_method
 from gaitsub.algebra.resample import resize
 from gaitsub.methods.band_kda import discriminant, reliability
 from gaitsub.methods.band_kda.context import fit_context
+from gaitsub.methods.band_kda.foot_line import correct_foot_line
 from gaitsub.methods.band_kda.kernels import Experts, Landmarks, fit_whitening
 from gaitsub.methods.stages.descriptors import WAVELENGTHS, edge_histograms, gabor_magnitudes
 from gaitsub.methods.stages.distortions import DISTORTIONS, Draws, distorted_copies
@@ -177,3 +178,38 @@ def test_the_front_ends_are_options_of_the_papers_methods(name):
         for each in ({}, {"gabor": True}, {"distortions": 2})
     ]
     assert len({each.tobytes() for each in features}) == 3
+
+
+@pytest.fixture(scope="module")
+def plain_walkers():
+    """A model of one condition, and unseen walks of its subjects."""
+    model = make_method("band-kda", people=0, landmarks=60, streams="outline,texture")
+    subjects = list(range(1, 11))
+    return model.fit(*half_cycles(subjects)), half_cycles(subjects, 1)[0]
+
+
+def test_a_coat_silences_the_trunk_of_its_own_walk(plain_walkers):
+    model, plain = plain_walkers
+    coated = plain.copy()
+    coated[:, 12:38] = ndimage.maximum_filter1d(plain[:, 12:38], 5, axis=2)
+    shares = []
+    for samples in (plain, coated):
+        weights = np.linalg.norm(model.project(samples), axis=2)
+        np.testing.assert_allclose(np.sum(weights**2, axis=1), 1, atol=1e-4)
+        shares.append(weights[:, 5:9].mean() / weights[:, 12:16].mean())
+    assert shares[1] < shares[0] / 2
+
+
+def test_hidden_feet_are_found_and_the_size_is_restored(plain_walkers):
+    model, plain = plain_walkers
+    coefficients = model.state()["bandkda/foot_line"]
+    rows = np.rint((np.arange(64) + 0.5) * 0.92 - 0.5).astype(int)
+    columns = np.rint((np.arange(44) - 21.5) * 0.92 + 21.5).astype(int)
+    without_feet = plain[:, rows][:, :, columns]
+    true, stretched = (phase_means(each) for each in (plain, without_feet))
+
+    def gap(first, second):
+        return np.abs(first - second)[:, :, :52].mean()
+
+    corrected = [correct_foot_line(each, coefficients) for each in (true, stretched)]
+    assert gap(*corrected) < 0.8 * gap(true, stretched)

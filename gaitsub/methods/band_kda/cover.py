@@ -15,6 +15,10 @@ SEEN_BEFORE = 0.5  # cover counts for less where the discriminants may have lear
 NOISE = 0.3  # pixels that the regression may find on anyone
 DISTRUST = 2.5  # a band's log weight falls by this for each further pixel
 MOST_DISTRUST = 2.0  # a broad stranger looks covered too, and their trunk must still count for something
+CLEAR_COAT = 0.5  # pixels
+COAT_DISTRUST = 4.0
+SHINS = 13  # the row at which they begin; cover below it is a shadow
+TALL_STREAMS = ("texture", "gabor")
 
 
 def fit_cover(inputs: np.ndarray, items: Augmented, bands: list[slice]) -> np.ndarray:
@@ -31,7 +35,17 @@ def fit_cover(inputs: np.ndarray, items: Augmented, bands: list[slice]) -> np.nd
     return SEEN_BEFORE * coefficients
 
 
-def distrust(inputs: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    """What to take from the logarithm of each band's weight: (n, bands)."""
+def distrust(
+    inputs: np.ndarray, coefficients: np.ndarray, bands: list[slice], streams: list[str]
+) -> np.ndarray:
+    """What to take from the logarithm of each group's weight: (n, streams * bands)."""
     covered = inputs @ coefficients[:-1] + coefficients[-1]
-    return np.clip(DISTRUST * (covered - NOISE), 0, MOST_DISTRUST)
+    by_band = np.clip(DISTRUST * (covered - NOISE), 0, MOST_DISTRUST)
+
+    # A clear coat spoils more than the rows that it widens: it may have a collar or a hood.
+    above_shins = np.array([band.stop <= SHINS for band in bands])
+    coat = np.clip(COAT_DISTRUST * (covered - CLEAR_COAT), 0, MOST_DISTRUST) * above_shins
+    by_band[:, :-1] = np.maximum(by_band[:, :-1], coat[:, 1:])
+    # Gabor filters are so tall that every band sees it.
+    everywhere = np.maximum(by_band, coat.max(axis=1, keepdims=True))
+    return np.hstack([everywhere if name in TALL_STREAMS else by_band for name in streams])

@@ -144,13 +144,14 @@ class BandKDA(Method):
             by_group.append(discriminant(kernel(group.vectors(compressed), contexts)))
         features = unit(np.stack(by_group, axis=1))
         if self.reliability:
-            features *= self._weights(whole_body, contexts)[..., None]
+            streams = [name for name in self._stream_names() if has_frames(block) or name not in NEED_FRAMES]
+            features *= self._weights(whole_body, contexts, streams)[..., None]
         return features
 
-    def _weights(self, whole_body: np.ndarray, contexts: np.ndarray) -> np.ndarray:
+    def _weights(self, whole_body: np.ndarray, contexts: np.ndarray, streams: list[str]) -> np.ndarray:
         """(n, groups), whose squares add up to 1."""
         logarithms = log_weights(contexts, self.reliability_)
-        logarithms -= np.tile(distrust(whole_body, self.cover_), len(self.row_bases_))
+        logarithms -= distrust(whole_body, self.cover_, self._bands(), streams)
         return unit(np.exp(logarithms - logarithms.max(axis=1, keepdims=True)))
 
     def _phase_means(self, samples: np.ndarray) -> np.ndarray:
