@@ -5,13 +5,18 @@ To add one, write a function that makes it at `path`, and list its names in `@st
 """
 
 import shutil
+from itertools import islice
 
 import numpy as np
 from PIL import Image
 from scipy.io import savemat
 
 import gaitsub
+from gaitsub.readers.video import open_clip
+from gaitsub.store.video import write_video
+from gaitsub.video.colours import to_picture
 from tests.tools import walk, write_tree, write_walk
+from tests.videos import actor, film_people
 
 STAND_INS = {}
 PEOPLE = ("ann", "bob", "dan", "eve")
@@ -65,6 +70,24 @@ def averages(path, made):
 def people(path, made):
     for name, take, frames in walks_of_people(range(2)):
         write_walk(path / name / f"walk-{take + 1}", frames)
+
+
+@stands_for("team")
+def filmed_people(path, made):
+    for subject, name in enumerate(PEOPLE[:2], 1):
+        film_people(path / name / "monday.mp4", actor(subject, 90))
+
+
+@stands_for("door.mp4")
+def two_who_cross(path, made):
+    film_people(path, actor(1, 90), actor(2, 270))
+
+
+@stands_for("empty.mp4")
+def empty_scene(path, made):
+    """The scene of door.mp4, before anybody enters."""
+    clip = open_clip(made("door.mp4"))
+    write_video(path, [to_picture(frame.pixels, clip.luma) for frame in islice(clip.frames(), 5)])
 
 
 @stands_for("strangers")

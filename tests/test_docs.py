@@ -113,8 +113,8 @@ class Reader:
                 CHECKS.get(program, self.command)(words[1:])
 
     def command(self, words):
-        if words[0] == "fetch":
-            cli.get_command(click.Context(cli), "fetch").make_context("fetch", words[1:])
+        if words[0] == "fetch" or "--video" in words:  # the slow video demo has a test of its own
+            cli.get_command(click.Context(cli), words[0]).make_context(words[0], words[1:])
             return
         self.provide(" ".join(words[1:]))
         if words[0] == "demo":

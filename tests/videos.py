@@ -1,11 +1,18 @@
-"""Small videos in the forms that cameras write, made with PyAV alone."""
+"""Small videos in the forms that cameras write, and clips of synthetic walkers."""
 
 from fractions import Fraction
+from functools import cache
 
 import av
 import numpy as np
 from av.video.reformatter import ColorRange
 
+from gaitsub.store.video import write_video
+from gaitsub.synthetic.camera import Camera
+from gaitsub.synthetic.filming import Actor, Filming, film, walking_across
+from gaitsub.synthetic.people import invent_person
+
+SIZE = (128, 320)
 PATCHES = np.array(
     [[(230, 30, 30), (30, 200, 30), (40, 40, 220)], [(0, 0, 0), (128, 128, 128), (255, 255, 255)]]
 )
@@ -43,4 +50,16 @@ def encode(path, pictures, codec="libx264", pixels="yuv420p", *, times=None, pre
             frame.time_base = Fraction(1, 25 if times is None else 1000)
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
+    return path
+
+
+@cache
+def actor(subject, view):
+    person = invent_person(np.random.default_rng(subject))
+    frames = walking_across(person, Camera(view, stature=80, size=SIZE), np.random.default_rng(view))
+    return Actor(frames, start=5, clothes=subject)
+
+
+def film_people(path, *actors):
+    write_video(path, film(actors, Filming(), np.random.default_rng(0)))
     return path

@@ -1,21 +1,25 @@
 """Decode a video file with PyAV, a frame at a time, and account for what is damaged."""
 
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import av
+from av.container import InputContainer
 from av.stream import Disposition
 
 from gaitsub import limits
 from gaitsub.errors import DataError, RefusalError
+from gaitsub.runtime.threads import thread_count
 
 # FFmpeg goes by a file's content, so a playlist that is called walk.mp4 would open whatever it lists. It is
 # given a Python file, these containers alone, and no protocol with which to open anything else.
 CLOSED_DOORS = {"format_whitelist": "mov,avi,matroska", "protocol_whitelist": "none"}
 MP4_SIGNATURE = b"ftyp"  # after the first four bytes
 USUAL_RATE = 25.0
+MOST_THREADS = 8  # each holds frames of its own
 MISSING_SECONDS = 0.5  # a header's length may be this far out in a whole file
 COPY_AGAIN = "copy it again from the camera"
 
@@ -39,7 +43,7 @@ def opened(path: Path) -> Iterator[av.VideoStream]:
                 file,
                 "r",
                 container_options=CLOSED_DOORS,
-                options={"max_pixels": str(2 * limits.VIDEO_PIXELS)},
+                options=_decoder_options(),
             )
         except (av.FFmpegError, OSError):
             if start[4:] == MP4_SIGNATURE:
@@ -97,56 +101,79 @@ def stated_seconds(stream: av.VideoStream) -> float | None:
     return end - float((stream.start_time or 0) * (stream.time_base or 0))
 
 
-def decode(
-    path: Path, damage: list[str], options: dict[str, str] | None = None
-) -> Generator[Decoded, None, None]:
+def decode(path: Path, damage: list[str]) -> Generator[Decoded, None, None]:
     """The sound frames, with rising times from 0. At the end, `damage` says what was lost."""
     with opened(path) as stream:
-        stream.codec_context.options = {"max_pixels": str(2 * limits.VIDEO_PIXELS)} | (options or {})
-        step = 1 / frame_rate(stream)
-        # AVI has no times of presentation, only of decoding.
-        by_decoding = stream.container.format.name == "avi"
-        origin = None
-        time = -step
+        clock = _Clock(stream)
         number = -1
         lost = 0
         smeared = False  # frames are predicted from earlier ones, so damage lasts until the next key frame
         shown_until = 0.0
         for number, frame in enumerate(_frames_or_none(stream)):
-            stamp = None if frame is None else frame.dts if by_decoding else frame.pts
-            stated = None if stamp is None else float(stamp * (stream.time_base or 0))
-            if origin is None and stated is not None:
-                origin = stated - (time + step)
-            if stated is not None and origin is not None and stated - origin > time:
-                time = stated - origin
-            else:
-                time += step
+            time = clock.time_of(frame)
             check_length(path, number, time)
-
-            smeared = frame is None or frame.is_corrupt or (smeared and not frame.key_frame)
+            smeared = frame is None or (smeared and not frame.key_frame)
             if frame is None or smeared:
                 lost += 1
                 continue
             check_size(path, frame.height, frame.width)
-            shown_until = time + max(step, float(frame.duration * (stream.time_base or 0)))
+            shown_until = time + max(clock.step, frame.duration * clock.tick)
             yield Decoded(number, time, frame)
 
         whole = stated_seconds(stream) or 0
-        if whole - max(shown_until, time) > MISSING_SECONDS:
+        if whole - max(shown_until, clock.time) > MISSING_SECONDS:
             damage[:] = [f"the file is truncated: {shown_until:.1f} s of its {whole:.1f} s could be read"]
         elif lost:
             damage[:] = [f"the file is damaged: {lost} of its {number + 1} frames could not be decoded"]
 
 
+class _Clock:
+    """Seconds from the first frame. One whose own time is missing or goes back comes a usual step later."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self.step = 1 / frame_rate(stream)
+        self.tick = float(stream.time_base or 0)
+        self.time = -self.step
+        self._origin: float | None = None
+        self._by_decoding = stream.container.format.name == "avi"  # which has no times of presentation
+
+    def time_of(self, frame: av.VideoFrame | None) -> float:
+        stamp = None
+        if frame is not None:
+            stamp = frame.dts if self._by_decoding else frame.pts
+        time = self.time + self.step
+        if stamp is not None:
+            if self._origin is None:
+                self._origin = stamp * self.tick - time
+            stated = stamp * self.tick - self._origin
+            if stated > self.time:
+                time = stated
+        self.time = time
+        return time
+
+
 def _frames_or_none(stream: av.VideoStream) -> Iterator[av.VideoFrame | None]:
-    """None stands for a frame that could not be decoded."""
-    try:
-        for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
-            if packet.size:
-                try:
-                    yield from packet.decode()
-                except av.FFmpegError:
-                    yield None
-        yield from stream.decode(None)
-    except (av.FFmpegError, OSError):  # the container itself breaks off
-        yield None
+    """None stands for a frame that could not be decoded, or that the decoder patched up."""
+    decoder = stream.codec_context
+    decoder.options = {**_decoder_options()}
+    # One more thread than cores, since one always waits for its frame to be taken.
+    decoder.thread_count = min(thread_count() + 1, MOST_THREADS) if thread_count() > 1 else 1
+    decoder.thread_type = "AUTO"
+    for packet in chain(_packets(stream), [None]):  # None drains the decoder
+        try:
+            for frame in decoder.decode(packet):
+                yield None if frame.is_corrupt or frame.decode_error_flags else frame
+        except av.FFmpegError:
+            yield None
+
+
+def _packets(stream: av.VideoStream) -> Iterator[av.Packet]:
+    """As far as the container can be read."""
+    container = cast("InputContainer", stream.container)
+    with suppress(av.FFmpegError):
+        yield from (packet for packet in container.demux(stream) if packet.size)
+
+
+def _decoder_options() -> dict[str, str]:
+    """A frame that is far larger than its header says is refused before its memory is taken."""
+    return {"max_pixels": str(limits.IMAGE_PIXELS)}

@@ -25,7 +25,7 @@ MOST_LETTERS = 40
 SUBPIXEL_BITS = 4
 
 SHEET_WIDTH = 13  # inches
-SHEET_LETTERS = 160  # in a line of its heading
+SHEET_LETTERS = 135  # in a line of its heading
 
 
 class Outlined(NamedTuple):

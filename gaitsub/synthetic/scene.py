@@ -15,6 +15,7 @@ from gaitsub.synthetic.solids import Part, Solids
 from gaitsub.synthetic.wardrobe import Bag, Coat, add_bag, add_coat
 
 FRAME_RATE = 25
+LAYER = 0.02  # statures; solids share their depth, but trousers hide legs, and the face is not under the hair
 
 
 class Moments(NamedTuple):
@@ -61,7 +62,8 @@ class Scene(NamedTuple):
         if self.coat:
             parts[parts == Part.TOP] = Part.COAT
         shape = (len(moments.cycles), *self.camera.size)
-        return nearest_parts(scan(seen, self.camera.size[0]), parts, seen.depths, shape)
+        depths = seen.depths + LAYER * (parts == Part.HAIR) - LAYER * (parts == Part.TROUSERS)
+        return nearest_parts(scan(seen, self.camera.size[0]), parts, depths, shape)
 
     def _dressed(self, moments: Moments, random: np.random.Generator) -> tuple[Solids, Skeleton]:
         person = self.person.plus(self.coat.carriage) if self.coat else self.person

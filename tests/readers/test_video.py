@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -14,12 +15,19 @@ from PIL import Image
 from gaitsub import limits
 from gaitsub.errors import DataError, RefusalError
 from gaitsub.readers.video import is_video, open_clip, read_empty_scene
+from gaitsub.runtime.threads import threads
 from gaitsub.store.video import write_timed_video
 from gaitsub.video.colours import to_picture
 from tests.tools import walk, write_walk
 from tests.videos import PATCHES, chart, encode, patches_of
 
 QUIET_X265 = {"x265-params": "log-level=none"}
+
+
+@pytest.fixture(params=[1, 3])
+def any_threads(request):
+    with threads(request.param):
+        yield
 
 
 def first_picture(path, **options):
@@ -123,7 +131,7 @@ def test_only_large_frames_are_reduced(tmp_path, size, working):
     ("name", "codec", "container"),
     [("a.mp4", "libx264", {"movflags": "faststart"}), ("a.avi", "mpeg4", {}), ("a.mkv", "libx264", {})],
 )
-def test_a_truncated_file_gives_its_start_and_says_so(tmp_path, name, codec, container):
+def test_a_truncated_file_gives_its_start_and_says_so(tmp_path, any_threads, name, codec, container):
     path = encode(tmp_path / name, noise(100), codec, container=container)
     whole = {frame.number: frame.pixels for frame in open_clip(path).frames()}
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
@@ -135,7 +143,7 @@ def test_a_truncated_file_gives_its_start_and_says_so(tmp_path, name, codec, con
     assert "of its 4.0 s" in clip.damage[0]
 
 
-def test_damage_in_the_middle_loses_only_the_frames_that_it_smears(tmp_path):
+def test_damage_in_the_middle_loses_only_the_frames_that_it_smears(tmp_path, any_threads):
     path = encode(tmp_path / "a.mp4", noise(100), options={"g": "10", "bf": "0"})
     whole = [frame.pixels for frame in open_clip(path).frames()]
     content = bytearray(path.read_bytes())
@@ -166,8 +174,6 @@ def test_files_with_no_frames_are_refused_with_their_cause(tmp_path):
 
 
 def test_sound_alone_is_no_video(tmp_path):
-    import av
-
     with av.open(str(tmp_path / "a.mp4"), "w") as container:
         stream = container.add_stream("aac", 8000)
         silence = av.AudioFrame.from_ndarray(np.zeros((1, 2048), np.float32), "fltp", "mono")
