@@ -21,5 +21,5 @@ def command(video: Path, output: Path, background: Path | None) -> None:
     """
     from gaitsub.pipeline.segment import segment
 
-    for folder in segment(video, output, background):
+    for folder in segment(video, output, background=background):
         click.echo(folder)

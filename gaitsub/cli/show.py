@@ -29,4 +29,4 @@ def command(path: Path, output: Path, walks: tuple[str, ...], background: Path |
     """
     from gaitsub.pipeline.show import show
 
-    show(path, output, walks, background)
+    show(path, output, walks, background=background)

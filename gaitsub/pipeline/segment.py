@@ -13,13 +13,16 @@ from gaitsub.pipeline.filmed import Filmed, find_walkers
 from gaitsub.pipeline.spool import Spool
 from gaitsub.readers.names import empty_scene_beside
 from gaitsub.readers.video import is_video
+from gaitsub.runtime.threads import threads
 from gaitsub.store.atomic import temporary_files_beside
 from gaitsub.store.masks import check_masks_folder, pass_name, replacing_masks, write_mask
 
 log = logging.getLogger(__name__)
 
 
-def segment(video: PathName, output: PathName, background: PathName | None = None) -> list[Path]:
+def segment(
+    video: PathName, output: PathName, *, background: PathName | None = None, jobs: int | None = None
+) -> list[Path]:
     """Write a folder of masks for each pass of each walker, and return those folders.
 
     The masks have the size of the video, and are named by their frames' numbers, from 0.
@@ -33,7 +36,7 @@ def segment(video: PathName, output: PathName, background: PathName | None = Non
     folder = Path(output)
     empty = Path(background) if background else None
     check_masks_folder(folder, filter(None, [path, empty]))
-    with temporary_files_beside(folder):
+    with threads(jobs), temporary_files_beside(folder):
         filmed, spool = film_and_spool(path, empty)
     if filmed.fault:
         raise DataError(f"{path}: {filmed.fault}")

@@ -18,6 +18,7 @@ from gaitsub.readers.video import is_video
 from gaitsub.report.figures import FORMATS, figure_bytes, styled
 from gaitsub.report.pictures import features_figure, model_figure
 from gaitsub.report.walk_pictures import walks_figure
+from gaitsub.runtime.threads import threads
 from gaitsub.store.artifact import open_artifact
 from gaitsub.store.atomic import SIGNATURE
 from gaitsub.store.outputs import check_text_output, write_output
@@ -30,7 +31,12 @@ MOST_SUBJECTS = 10
 
 
 def show(
-    source: PathName, output: PathName, walks: Sequence[str] = (), background: PathName | None = None
+    source: PathName,
+    output: PathName,
+    walks: Sequence[str] = (),
+    *,
+    background: PathName | None = None,
+    jobs: int | None = None,
 ) -> None:
     """Draw an artifact, or some frames of a video with its walkers' outlines, as a PNG, SVG or PDF file.
 
@@ -45,7 +51,7 @@ def show(
     if form not in FORMATS:
         raise UsageError(f"{picture}: the picture must end in .{', .'.join(FORMATS)}")
     check_text_output(picture, "picture", filter(None, [path, empty_scene]))
-    with styled():
+    with threads(jobs), styled():
         if is_video(path):
             from gaitsub.pipeline.show_video import draw_video
 

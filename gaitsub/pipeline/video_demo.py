@@ -44,7 +44,7 @@ def video_demo(folder: Path, seed: int = 0) -> Answers:
             (new / "people" / name).mkdir(parents=True)
         list(progress(process_map(partial(_film_clip, new.absolute(), seed), clips), len(clips), "clips"))
         write_marker(new / "people", seed, walks)
-        write_marker(new, seed, [*clips, f"people/{SYNTHETIC_MARKER}", GALLERY, SEEN])
+        write_marker(new, seed, [*clips, f"people/{SYNTHETIC_MARKER}", GALLERY, f".{GALLERY}.lock", SEEN])
         replace_folder(videos, new)
     log.info("filmed %d synthetic people, and %s crossing in %s", len(PEOPLE), " and ".join(CROSSING), DOOR)
 

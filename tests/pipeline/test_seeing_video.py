@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import gaitsub as library
+from gaitsub.pipeline.demo import check_synthetic_folder
 from gaitsub.readers.video import open_clip
 from gaitsub.report.outlines import COLOURS, Outlined, draw_outlines
 from gaitsub.store.video import write_video
@@ -117,5 +118,6 @@ def test_the_demo_names_both_people_and_spares_other_files():
     (answer,) = as_json("demo", "--video", "-j", "1")["walks"]
     assert sorted(walker["subject"] for walker in answer["walkers"]) == ["ann", "bob"]
     assert open_clip(Path("demo/video/seen.mp4")).size == open_clip(Path("demo/video/door.mp4")).size
+    check_synthetic_folder(Path("demo/video"))  # so it can be run again
     Path("demo/video/mine.mp4").write_text("mine")
     assert "mine.mp4" in refused("demo", "--video")

@@ -212,6 +212,27 @@ def test_a_file_opens_no_other_file_and_no_address(tmp_path, monkeypatch):
         assert not select.select([listener], [], [], 0)[0]
 
 
+def test_a_mov_file_s_reference_to_another_is_not_followed(tmp_path):
+    whole = encode(tmp_path / "other.mov", noise(5)).read_bytes()
+    # An alias record, which names the file beside this one as the place of the frames.
+    alias = b"alis" + bytes(4 + 130) + b"\0\1\0\1" + bytes(16) + b"\0\2\0\x0a/other.mov\xff\xff\0\0"
+    start = whole.rindex(b"moov") - 4
+    index = bytearray(whole[start:])
+    entry = index.index(b"dref") + 12
+    index[entry : entry + 12] = (4 + len(alias)).to_bytes(4) + alias
+    for box in (b"moov", b"trak", b"mdia", b"minf", b"dinf", b"dref"):
+        size = slice(index.index(box) - 4, index.index(box))
+        index[size] = (int.from_bytes(index[size]) + len(alias) - 8).to_bytes(4)
+    frames_start = whole.index(b"mdat") + 4
+    path = tmp_path / "a.mov"
+    path.write_bytes(whole[:frames_start].ljust(start, b"\0") + index)
+
+    with av.open(path.as_posix(), container_options={"enable_drefs": "1"}) as following:
+        assert len(list(following.decode(video=0))) == 5
+    with pytest.raises(DataError):
+        open_clip(path)
+
+
 def photographs(folder, count=12):
     folder.mkdir()
     for number in range(count):
