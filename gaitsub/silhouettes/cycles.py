@@ -32,13 +32,14 @@ HIGHEST_TREND_DEGREE = 3
 CUT_MARGIN = 0.08  # of a step: with no cuts just outside the pass, its first and last steps are often lost
 
 
-def find_period(aligned: np.ndarray, side_on: bool = False) -> float | None:
+def find_period(aligned: np.ndarray, side_on: bool = False, shortest: float = 0) -> float | None:
     """The frames in one whole cycle (two steps) of `aligned` (n, height, width), or None if it has none.
 
     The moving pixels of the legs repeat every cycle from the front, but every step from the side,
     where the two legs look alike. So each candidate gathers the power at both rates, and the step
     counts for more the wider the legs swing across the image. Short steps from the side look like
-    an oblique view, unless the walker's travel has shown them to be `side_on`.
+    an oblique view, unless the walker's travel has shown them to be `side_on`. Where the frame
+    rate is known, it gives the `shortest` period that could be a walk's.
     """
     count, height, width = aligned.shape
     legs = resize(aligned[:, height // 2 :], LEGS_SIZE)
@@ -56,6 +57,7 @@ def find_period(aligned: np.ndarray, side_on: bool = False) -> float | None:
     recurs = _correlation_at(correlation, periods) > LEAST_CORRELATION
     if step_weight > 1:
         recurs |= _correlation_at(correlation, periods / 2) > LEAST_CORRELATION
+    recurs &= periods >= shortest
     if not recurs.any():
         return None
 

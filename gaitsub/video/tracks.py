@@ -17,10 +17,11 @@ from gaitsub.silhouettes.walker import Walker, followed_walker
 from gaitsub.video import reasons as clip_reasons
 from gaitsub.video.episodes import Episode
 from gaitsub.video.looks import describe_look
-from gaitsub.video.walking import why_not_walking
+from gaitsub.video.walking import why_not_walking, with_likely_period
 from gaitsub.walks.sampled import SampledWalk
 
 SHORTEST_TICK = 1 / 32  # seconds; quicker clips are resampled, so that gaps and pauses mean the same in all
+ROUNDING = 0.1  # of a tick
 
 
 class Stay(NamedTuple):
@@ -110,7 +111,9 @@ def _passes(
     episode: Episode, track: tuple[int, int], places: np.ndarray, walker: Walker, sampling: Sampling
 ) -> tuple[list[tuple[Stay, Walked]], np.ndarray]:
     times = episode.times[places]
-    passes, faults = find_passes(walker, _ticks(times), sampling.size)
+    tick = _tick(times)
+    passes, faults = find_passes(walker, _in_ticks(times, tick), sampling.size)
+    passes = [with_likely_period(each, walker.boxes.at(each.members), tick) for each in passes]
     kept = []
     for sampled in sample_passes(passes, sampling.frames, faults):
         members = sampled.source.members
@@ -134,10 +137,16 @@ def _why_unfit(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, samplin
     return clip_reasons.TOO_SMALL if small and fault != clip_reasons.IN_PLACE else fault
 
 
-def _ticks(times: np.ndarray) -> np.ndarray:
-    """Times in units of the usual interval between frames. They are whole where the rate is steady."""
+def _tick(times: np.ndarray) -> float:
+    """The seconds between aligned frames: the clip's usual interval, or a multiple of it."""
     usual = median(np.diff(times))
-    tick = usual * np.ceil(SHORTEST_TICK / usual) if usual > 0 else SHORTEST_TICK
+    return usual * np.ceil(SHORTEST_TICK / usual) if usual > 0 else SHORTEST_TICK
+
+
+def _in_ticks(times: np.ndarray, tick: float) -> np.ndarray:
+    """They are whole where the rate is steady, however the file has rounded its times."""
     ticks = (times - times[0]) / tick
-    whole = np.rint(ticks)
-    return whole if np.abs(ticks - whole).max() < 0.1 else ticks
+    whole = np.rint(np.diff(ticks))
+    if whole.all() and np.abs(np.diff(ticks) - whole).max() < ROUNDING:
+        return np.concatenate([[0], whole.cumsum()])
+    return ticks

@@ -2,14 +2,27 @@
 
 import numpy as np
 
+from gaitsub.silhouettes.cycles import find_period
+from gaitsub.silhouettes.series import drift, median
 from gaitsub.silhouettes.direction import UNDECIDED, foot_slides, gait_direction
 from gaitsub.silhouettes.passes import Pass
 from gaitsub.silhouettes.runs import Boxes
 from gaitsub.silhouettes.tracks import goes_steadily
 from gaitsub.video import reasons
 
-CYCLE_SECONDS = (0.5, 3.0)  # from a run to a shuffle
+QUICKEST_CYCLE = 0.8  # seconds; brisk walkers take 0.9
+SHORTEST_STRIDE = 0.55  # in a cycle, from the side; walkers go about 0.85
 LEAST_SECONDS = 1.0  # for which something must stay in one place to be said to
+
+
+def with_likely_period(found: Pass, boxes: Boxes, tick: float) -> Pass:
+    """A cycle that is both too quick and too short for a walk was a step. `tick` is in seconds."""
+    if not found.period or found.period * tick >= QUICKEST_CYCLE:
+        return found
+    stride = abs(drift(boxes.centres)) / median(boxes.heights) * found.period / len(found.aligned)
+    if stride >= SHORTEST_STRIDE:
+        return found
+    return found._replace(period=find_period(found.aligned, side_on=True, shortest=QUICKEST_CYCLE / tick))
 
 
 def why_not_walking(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, in_place: bool) -> str:

@@ -1,0 +1,124 @@
+"""Recognition rates from videos.
+
+    python scripts/video_rates.py kth data/videos/kth
+    python scripts/video_rates.py casia-b data/videos/casia-b data/casia-b
+    python scripts/video_rates.py casia-a data/casia-a
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from tabulate import tabulate
+
+import gaitsub
+from gaitsub.data.answers import Answers
+from gaitsub.data.samples import Samples
+from gaitsub.store.video import write_video
+from gaitsub.synthetic.filming import Actor, Filming, film
+
+KTH_PROTOCOL = Path(__file__).parents[1] / "configs/protocols/kth.toml"
+CHANGES = ("d2", "d3", "d4")
+SIDE = "090"
+RATE = 25
+
+Table = dict[str, dict[str, float]]
+
+
+def named_rightly(answers: Answers, probes: Samples) -> float:
+    """In per cent. A walk that was lost counts as a miss."""
+    return 100 * float(np.mean([answer.subject for answer in answers] == probes.walks.subjects))
+
+
+def kth(folder: Path) -> Table:
+    """Gallery d1. For the open set, each half of the people in turn are strangers to the other."""
+    samples = gaitsub.preprocess(folder, pattern="{subject}/{scenario}.mp4", protocol=KTH_PROTOCOL)
+    enrolled = samples.select(scenario="d1")
+    people = np.unique(enrolled.subjects).tolist()
+    halves = [people[::2], people[1::2]]
+    built_in = gaitsub.enroll(enrolled)
+    teams = [gaitsub.enroll(enrolled.select(subject=half)) for half in halves]
+    trained = gaitsub.run(samples).to_dict()["probes"]
+
+    table: Table = {}
+    for change in CHANGES:
+        probes = samples.select(scenario=change)
+        subjects = probes.walks.subjects
+        right = strangers = 0
+        for half, team in zip(halves, teams, strict=True):
+            names = np.array([answer.subject or "" for answer in team.identify(probes)])
+            right += np.count_nonzero(names == subjects)
+            strangers += np.count_nonzero((names != "") & ~np.isin(subjects, half))
+        table[change] = {
+            "Rank-1, built-in": named_rightly(built_in.identify(probes, closed_set=True), probes),
+            "Rank-1, trained on d1": trained[change]["rank1"] * trained[change]["total"] / len(subjects),
+            "Named rightly at 1%": 100 * right / len(subjects),
+            "Strangers named": 100 * strangers / len(subjects),
+        }
+    table["mean"] = {name: float(np.mean([row[name] for row in table.values()])) for name in table["d2"]}
+    return table
+
+
+def casia_b(videos: Path, masks: Path) -> Table:
+    """Each clip against everyone's first four plain walks, without that of the clip itself."""
+    conditions = ("nm-01", "nm-02", "nm-03", "nm-04")
+    official = gaitsub.preprocess(
+        [
+            gaitsub.Walk(folder, subject=folder.parts[-3], condition=condition)
+            for condition in conditions
+            for folder in sorted(masks.glob(f"*/{condition}/{SIDE}"))
+        ]
+    )
+    clips = gaitsub.preprocess(videos)
+    table = {}
+    galleries = {}
+    for condition in clips.walks.labels["condition"].tolist():
+        others = tuple(each for each in conditions if each != condition)
+        if others not in galleries:
+            galleries[others] = gaitsub.enroll(official.select(condition=list(others)))
+        [answer] = galleries[others].identify(clips.select(condition=condition), top=len(official.walks))
+        ranked = [candidate.subject for candidate in answer.candidates]
+        table[condition] = {"Rank of 001": ranked.index("001") + 1, "Named": answer.subject == "001"}
+    return table
+
+
+def casia_a(masks: Path, walks: str = "*") -> Table:
+    """Each walk is filmed in a place and in clothes of its own. Walks 1-2 are the gallery."""
+    folders = sorted(folder for folder in masks.glob(f"**/{walks}_[1-4]") if folder.is_dir())
+    labels = [{"subject": each.parent.name, "view": each.name[:2], "walk": each.name[3:]} for each in folders]
+    with tempfile.TemporaryDirectory() as scratch:
+        videos = [Path(scratch, f"{number}.mp4") for number in range(len(folders))]
+        for number, (folder, video) in enumerate(zip(folders, videos, strict=True)):
+            frames = np.array([np.asarray(Image.open(path).convert("L")) > 127 for path in sorted(folder.glob("*.png"))])
+            pictures = film([Actor(frames, clothes=number)], Filming(place=number), np.random.default_rng(number))
+            write_video(video, pictures, RATE)
+        return {
+            name: _rates_by_view([gaitsub.Walk(path, **own) for path, own in zip(paths, labels, strict=True)])
+            for name, paths in (("masks", folders), ("videos", videos))
+        }
+
+
+def _rates_by_view(walks: list[gaitsub.Walk]) -> dict[str, float]:
+    samples = gaitsub.preprocess(walks)
+    rates = {}
+    for view in np.unique(samples.walks.labels["view"]).tolist():
+        gallery = gaitsub.enroll(samples.select(view=view, walk="1..2"))
+        probes = samples.select(view=view, walk="3..4")
+        rates[view] = named_rightly(gallery.identify(probes, closed_set=True), probes)
+    return rates | {"mean": float(np.mean(list(rates.values())))}
+
+
+def main() -> None:
+    measures = {"kth": kth, "casia-b": casia_b, "casia-a": casia_a}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("folders", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    table = measures[arguments.measure](*arguments.folders)
+    print(tabulate([{"": name} | row for name, row in table.items()], "keys", "github", floatfmt=".1f"))
+
+
+if __name__ == "__main__":
+    main()
