@@ -1,8 +1,8 @@
 """Recognition rates from videos.
 
-    python scripts/video_rates.py kth data/videos/kth
-    python scripts/video_rates.py casia-b data/videos/casia-b data/casia-b
-    python scripts/video_rates.py casia-a data/casia-a
+python scripts/video_rates.py kth data/videos/kth
+python scripts/video_rates.py casia-b data/videos/casia-b data/casia-b
+python scripts/video_rates.py casia-a data/casia-a
 """
 
 import argparse
@@ -91,8 +91,12 @@ def casia_a(masks: Path, walks: str = "*") -> Table:
     with tempfile.TemporaryDirectory() as scratch:
         videos = [Path(scratch, f"{number}.mp4") for number in range(len(folders))]
         for number, (folder, video) in enumerate(zip(folders, videos, strict=True)):
-            frames = np.array([np.asarray(Image.open(path).convert("L")) > 127 for path in sorted(folder.glob("*.png"))])
-            pictures = film([Actor(frames, clothes=number)], Filming(place=number), np.random.default_rng(number))
+            frames = np.array(
+                [np.asarray(Image.open(path).convert("L")) > 127 for path in sorted(folder.glob("*.png"))]
+            )
+            pictures = film(
+                [Actor(frames, clothes=number)], Filming(place=number), np.random.default_rng(number)
+            )
             write_video(video, pictures, RATE)
         return {
             name: _rates_by_view([gaitsub.Walk(path, **own) for path, own in zip(paths, labels, strict=True)])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gaitsub.errors import RefusalError
+from gaitsub.pipeline.gaits import gait_comparer
 from gaitsub.readers.source import Walk
 from gaitsub.readers.video import open_clip, read_empty_scene
 from gaitsub.video.frames import WORKING_SIDE, Clip
@@ -13,7 +14,7 @@ from gaitsub.video.reasons import SEVERAL, TOO_SMALL
 from gaitsub.video.segment import segment
 from gaitsub.video.tracks import Sampling, Stay
 from gaitsub.video.walkers import Scene, Walker, follow_clip
-from gaitsub.walks.sampled import SampledWalk, SeenWalker
+from gaitsub.walks.sampled import SampledWalk
 
 if TYPE_CHECKING:
     from gaitsub.pipeline.sampling import Several
@@ -28,6 +29,10 @@ class Filmed(Scene):
 
     path: Path
     clip: Clip
+
+    def scene(self) -> Scene:
+        """Without the clip, so that it can go to another process."""
+        return Scene(self.walkers, self.faults, self.damage, self.glimpsed)
 
 
 def find_walkers(
@@ -51,12 +56,12 @@ def find_walkers(
         clip = open_clip(path, most_side)
         background = read_empty_scene(empty_scene, clip) if empty_scene else None
         sampling = Sampling(size, frames, in_place=background is not None)
-        scene = follow_clip(segment(clip, background), sampling, watch)
+        scene = follow_clip(segment(clip, background), sampling, gait_comparer(), watch)
         most_side = 2 * min(clip.working_size) + 1
         can_enlarge = clip.working_size != clip.size and most_side <= LARGEST_SIDE
         if not (scene.fault == TOO_SMALL and can_enlarge):
             damage = scene.damage or "; ".join(clip.damage)
-            return Filmed(scene.walkers, scene.faults, damage, path=path, clip=clip)
+            return Filmed(scene.walkers, scene.faults, damage, scene.glimpsed, path=path, clip=clip)
 
 
 def film_walk(
@@ -66,15 +71,11 @@ def film_walk(
     return find_walkers(walk.content, walk.background, size, frames, watch)
 
 
-def sample_clip(filmed: Filmed, several: "Several") -> SampledWalk:
+def sample_clip(filmed: Scene, several: "Several") -> SampledWalk:
     """The clip as one walk. Nobody is chosen among several walkers, unless `several` is their number."""
     walkers = filmed.walkers
     if not walkers:
         return filmed.walk_of(None)
-    if several == "list":
-        seen = [SeenWalker(each.frames, each.seconds, each.walk) for each in walkers]
-        doubts = [filmed.damage, *(each.walk.doubt for each in seen)]
-        return SampledWalk(walkers=seen, doubt="; ".join(dict.fromkeys(filter(None, doubts))))
     if isinstance(several, int):
         if several > len(walkers):
             raise RefusalError(f"has no walker {several}, only {_listed(walkers)}")

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -14,16 +15,24 @@ from gaitsub.data.provenance import Direction
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError, concerning
+from gaitsub.pipeline.causes import POOR_MASKS
 from gaitsub.pipeline.enrolment import wanted_by
 from gaitsub.pipeline.naming import Naming
-from gaitsub.pipeline.preprocess import against_background, origin_of, sample_source
-from gaitsub.pipeline.sampling import Plan, is_filmed, make_plan
+from gaitsub.pipeline.preprocess import against_background, origin_of
+from gaitsub.pipeline.sampling import Plan, is_filmed, make_plan, read_walk
 from gaitsub.readers.memory import loose_walks
 from gaitsub.readers.source import Source
-from gaitsub.walks.sampled import SampledWalk, SeenWalker
+from gaitsub.runtime.progress import progress
+from gaitsub.runtime.workers import process_map
+from gaitsub.walks.sampled import SampledWalk
 from gaitsub.walks.table import Walks, printable
 
+if TYPE_CHECKING:
+    from gaitsub.video.walkers import Scene
+
 log = logging.getLogger(__name__)
+
+PARTING_FALSE_ALARM = 0.5  # per cent; each pass is a further chance of dividing one person
 
 
 def answer_walks(
@@ -40,17 +49,18 @@ def answer_walks(
             raise DataError(f"{each.path}: No such file or directory")
     source = against_background(source, background)
     with concerning(source.walks[0].path):
-        plan = make_plan(source, wanted_by(naming.scorer.model))._replace(several="list")
+        plan = make_plan(source, wanted_by(naming.scorer.model))
     if annotated is not None:
         return _answer_and_annotate(source, plan, naming, direction, Path(annotated))
-    return Probes(source, plan, list(sample_source(source, plan))).answers(naming, direction)
+    read = process_map(partial(read_walk, plan), source.walks, None)
+    return Probes(source, plan, naming, direction).answers(list(progress(read, len(source.walks), "walks")))
 
 
 def _answer_and_annotate(
     source: Source, plan: Plan, naming: Naming, direction: Direction, output: Path
 ) -> list[Answer]:
     from gaitsub.pipeline.annotate import Annotation
-    from gaitsub.pipeline.filmed import film_walk, sample_clip
+    from gaitsub.pipeline.filmed import film_walk
 
     walk, *others = source.walks
     if others or not is_filmed(walk):
@@ -60,36 +70,77 @@ def _answer_and_annotate(
     )
     with concerning(walk.path):
         filmed = film_walk(walk, plan.size, plan.frames, annotation.watch)
-    (answer,) = Probes(source, plan, [sample_clip(filmed, plan.several)]).answers(naming, direction)
+    (answer,) = Probes(source, plan, naming, direction).answers([filmed])
     annotation.write(filmed, {walker.walker: walker.caption for walker in answer.walkers})
     return [answer]
 
 
 @dataclass(frozen=True)
 class Probes:
-    """The samples of a few walks, which never touch the disk. `sampled` has an entry for each."""
+    """Names a few walks, whose samples never touch the disk."""
 
     source: Source
     plan: Plan
-    sampled: list[SampledWalk]
+    naming: Naming
+    direction: Direction
 
-    def __post_init__(self) -> None:
-        if all(walk.fault for walk in self.sampled):
-            raise DataError(f"{self.source.walks[0].path}: {self.sampled[0].fault}")
-        for given, walk in zip(self.source.walks, self.sampled, strict=True):
-            if walk.doubt:
-                log.warning("%s: doubtful: %s", given.path, walk.doubt)
-
-    def answers(self, naming: Naming, direction: Direction) -> list[Answer]:
-        """One for each walk, in order."""
-        probes = [each for walk in self.sampled for each in _probes_of(walk)]
-        waiting = iter(naming.answers(self._samples(probes), direction))
+    def answers(self, read: "list[SampledWalk | Scene]") -> list[Answer]:
+        """One for each walk of the source, from what was `read` of it."""
+        if all(each.fault for each in read):
+            raise DataError(f"{self.source.walks[0].path}: {read[0].fault}")
+        masked = [each for each in read if isinstance(each, SampledWalk) and not each.fault]
+        of_masks = iter(self._answers(masked, self.naming))
         answers = []
-        for given, walk in zip(self.source.walks, self.sampled, strict=True):
-            own = [next(waiting) for _ in _probes_of(walk)]
-            answer = _of_clip(own, walk.walkers) if walk.walkers else own[0]
+        for given, each in zip(self.source.walks, read, strict=True):
+            if each.fault:
+                answer = Answer("", None, [], each.fault)
+            else:
+                answer = next(of_masks) if isinstance(each, SampledWalk) else self._of_clip(each)
+                if each.doubt:
+                    log.warning("%s: doubtful: %s", given.path, each.doubt)
             answers.append(msgspec.structs.replace(answer, path=printable(given.path)))
         return answers
+
+    def _of_clip(self, scene: "Scene") -> Answer:
+        """A clip has its walker's answer if there is only one."""
+        self._part_look_alikes(scene)
+        walks = [walker.walk for walker in scene.walkers]
+        answers = [
+            self._unless_in_doubt(answer, walk.doubt)
+            for answer, walk in zip(self._answers(walks, self.naming), walks, strict=True)
+        ]
+        walkers = [
+            WalkerAnswer(
+                walker.number,
+                walker.frames,
+                walker.seconds,
+                answer.subject,
+                answer.candidates,
+                answer.margin,
+                answer.false_alarm,
+                answer.causes,
+            )
+            for walker, answer in zip(scene.walkers, answers, strict=True)
+        ]
+        whole = answers[0] if len(answers) == 1 else Answer("", None, [], None)
+        return msgspec.structs.replace(whole, walkers=walkers)
+
+    def _part_look_alikes(self, scene: "Scene") -> None:
+        """People who are dressed alike may have been taken for one, but the gallery can know better."""
+        passes = [each for walker in scene.walkers if len(walker.used) > 1 for each in walker.used]
+        strict = replace(self.naming, closed_set=False, false_alarm=PARTING_FALSE_ALARM)
+        answers = self._answers([each.walk for each in passes], strict)
+        named = zip(passes, answers, strict=True)
+        scene.part({each.stay: answer.subject for each, answer in named if answer.subject is not None})
+
+    def _unless_in_doubt(self, answer: Answer, doubt: str) -> Answer:
+        """The threshold was not made for what a segmenter gives when it fails."""
+        if not doubt or answer.subject is None or self.naming.closed_set:
+            return answer
+        return msgspec.structs.replace(answer, subject=None, causes=[POOR_MASKS.format(doubt)])
+
+    def _answers(self, probes: list[SampledWalk], naming: Naming) -> list[Answer]:
+        return naming.answers(self._samples(probes), self.direction) if probes else []
 
     def _samples(self, probes: list[SampledWalk]) -> Samples:
         """Each probe is a walk, whose path is its place."""
@@ -99,38 +150,11 @@ class Probes:
             counts=np.array([len(walk.rows) for walk in probes]),
             digests=np.array([walk.digest for walk in probes], np.uint64),
         )
-        named = dict(zip(paths, probes, strict=True))
-        usable = [walk for walk in probes if not walk.fault]
         name = self.source.walks[0].path
-        rows = np.concatenate([walk.rows for walk in usable])
-        lost = [(path, walk.fault, "walk") for path, walk in named.items() if walk.fault]
+        rows = np.concatenate([walk.rows for walk in probes])
         return replace(
             Samples.of(origin_of(name, self.source, self.plan), walks, rows),
             name=name,
-            turned=np.concatenate([walk.turned for walk in usable]),
-            excluded=np.array(lost, str).reshape(-1, 3),
-            doubted={path: walk.doubt for path, walk in named.items() if walk.doubt},
+            turned=np.concatenate([walk.turned for walk in probes]),
+            doubted={path: walk.doubt for path, walk in zip(paths, probes, strict=True) if walk.doubt},
         )
-
-
-def _probes_of(walk: SampledWalk) -> list[SampledWalk]:
-    return [walker.walk for walker in walk.walkers] or [walk]
-
-
-def _of_clip(answers: list[Answer], seen: list[SeenWalker]) -> Answer:
-    """A clip has its walker's answer if there is only one."""
-    walkers = [
-        WalkerAnswer(
-            number,
-            walker.frames,
-            walker.seconds,
-            answer.subject,
-            answer.candidates,
-            answer.margin,
-            answer.false_alarm,
-            answer.causes,
-        )
-        for number, (walker, answer) in enumerate(zip(seen, answers, strict=True), 1)
-    ]
-    whole = answers[0] if len(answers) == 1 else Answer("", None, [], None)
-    return msgspec.structs.replace(whole, walkers=walkers)

@@ -11,7 +11,7 @@ import numpy as np
 
 from gaitsub import limits
 from gaitsub.algebra.resample import resize
-from gaitsub.errors import DataError, RefusalError, UsageError
+from gaitsub.errors import DataError, RefusalError, UsageError, concerning
 from gaitsub.readers.averages import read_averages
 from gaitsub.readers.frames import read_frames
 from gaitsub.readers.source import Form, Source, Walk
@@ -23,12 +23,13 @@ from gaitsub.walks.sampled import SampledWalk
 
 if TYPE_CHECKING:
     from gaitsub.pipeline.config import Preprocessing
+    from gaitsub.video.walkers import Scene
 
 SIZES = {"half-cycle": (64, 44), "average": (128, 88)}
 FRAMES = 20
 
 # What to do with a clip that has several walkers. A number chooses one of them.
-Several = Literal["lose", "refuse", "list"] | int
+Several = Literal["lose", "refuse"] | int
 
 
 class Plan(NamedTuple):
@@ -108,11 +109,22 @@ def is_filmed(walk: Walk) -> bool:
 
 
 def _sample_walk(plan: Plan, walk: Walk) -> SampledWalk:
+    read = read_walk(plan, walk)
+    if isinstance(read, SampledWalk):
+        return read
+    from gaitsub.pipeline.filmed import sample_clip
+
+    with concerning(walk.path):
+        return sample_clip(read, plan.several)
+
+
+def read_walk(plan: Plan, walk: Walk) -> "SampledWalk | Scene":
+    """The samples or the fault of a walk, or all the walkers of a clip."""
     try:
         if is_filmed(walk):
-            from gaitsub.pipeline.filmed import film_walk, sample_clip
+            from gaitsub.pipeline.filmed import film_walk
 
-            return sample_clip(film_walk(walk, plan.size, plan.frames), plan.several)
+            return film_walk(walk, plan.size, plan.frames).scene()
         if plan.form == "frames":
             stream = read_frames(walk.content)
             return process_walk(stream.images, stream.numbers, plan.size, plan.frames, stream.names)

@@ -66,14 +66,14 @@ def process_walk(
 
 def sample_passes(passes: list[Pass], frames: int | None, faults: np.ndarray) -> list[SampledPass]:
     """The frames of a pass that gives no sample are marked in the walk's `faults`."""
-    sampled = [_half_cycles(each, frames) for each in passes] if frames else _averages(passes)
+    sampled = [half_cycles_of(each, frames) for each in passes] if frames else _averages(passes)
     for each in sampled:
         if not len(each.samples):
             faults[each.source.members] = reasons.NO_HALF_CYCLE if frames else reasons.NO_CYCLE
     return sampled
 
 
-def _half_cycles(source: Pass, frames: int) -> SampledPass:
+def half_cycles_of(source: Pass, frames: int) -> SampledPass:
     signal = cycle_signal(source.aligned)
     cuts = half_cycle_cuts(signal, source.period) if source.period else np.zeros(0)
     return SampledPass(source, half_cycles(source.aligned, cuts, frames), signal, cuts, source.period)

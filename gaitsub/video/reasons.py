@@ -13,14 +13,17 @@ IN_PLACE = (
     "film a walk across the view, or give a picture of the empty scene"
 )
 TOO_SMALL = f"the walker is under {LEAST_PIXELS} pixels tall once the picture is reduced; film from nearer"
+HEAD_AT_EDGE = "the head touches the top of the picture"
+GLIMPSED = "a shadow, or someone else who is never seen whole, was left out"
 MISSHAPEN = "the mask does not fit the walker's usual shape"
-POORER_PASS = "a pass with poorer masks than the walker's others"
+POORER_PASS = "a shorter or poorer pass than the walker's others"
 ENOUGH = "the walker has given enough samples"
 SEVERAL = "several people walk in the clip; cut it so that it shows one of them"
 UNREAD = "the frame could not be read"
 OTHER_WALKER = reasons.SOMEONE_ELSE
 
 REMEDIES = {
+    MISSHAPEN: "film against a plain scene that differs from the clothes",
     reasons.CUT: "film from further away, with the head and feet in view",
     reasons.MERGED: "film people one at a time, or well apart",
     reasons.STANDING: "film someone who walks across the view",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaitsub.algebra.resample import resize
 from gaitsub.silhouettes import reasons
 from gaitsub.silhouettes.bodies import Bodies, find_bodies
 from gaitsub.silhouettes.doubts import find_doubt
@@ -12,15 +13,18 @@ from gaitsub.silhouettes.passes import Pass, find_passes
 from gaitsub.silhouettes.runs import Boxes, Runs
 from gaitsub.silhouettes.series import median
 from gaitsub.silhouettes.tracks import Sighting, Track, follow_all
-from gaitsub.silhouettes.walk import gather, sample_passes
+from gaitsub.silhouettes.walk import SampledPass, gather, half_cycles_of, sample_passes
 from gaitsub.silhouettes.walker import Walker, followed_walker
 from gaitsub.video import reasons as clip_reasons
 from gaitsub.video.episodes import Episode
+from gaitsub.video.likeness import Traits
 from gaitsub.video.looks import describe_look
+from gaitsub.video.steadying import steadied
 from gaitsub.video.walking import why_not_walking, with_likely_period
 from gaitsub.walks.sampled import SampledWalk
 
 SHORTEST_TICK = 1 / 32  # seconds; quicker clips are resampled, so that gaps and pauses mean the same in all
+STEP_SHAPE = (64, 44, 20)  # of the half cycles by which passes are compared
 ROUNDING = 0.1  # of a tick
 
 
@@ -57,15 +61,14 @@ class Walked(NamedTuple):
         walk: Its samples.
         frames: The numbers of its frames in the clip.
         seconds: The times of the first and the last.
-        track: The number of the frame where its episode began, and its track's place in that.
-        look: The colours of the clothes.
+        stay: Its place among the clip's passes.
     """
 
     walk: SampledWalk
     frames: np.ndarray
     seconds: tuple[float, float]
-    track: tuple[int, int]
-    look: np.ndarray
+    traits: Traits
+    stay: int = 0
 
 
 class Sampling(NamedTuple):
@@ -112,7 +115,7 @@ def _passes(
 ) -> tuple[list[tuple[Stay, Walked]], np.ndarray]:
     times = episode.times[places]
     tick = _tick(times)
-    passes, faults = find_passes(walker, _in_ticks(times, tick), sampling.size)
+    passes, faults = find_passes(steadied(walker), _in_ticks(times, tick), sampling.size)
     passes = [with_likely_period(each, walker.boxes.at(each.members), tick) for each in passes]
     kept = []
     for sampled in sample_passes(passes, sampling.frames, faults):
@@ -122,13 +125,27 @@ def _passes(
         if fault := _why_unfit(sampled.source, boxes, times[members], doubt, sampling):
             faults[members] = fault
         elif len(sampled.samples):
-            frames = episode.numbers[places[members]]
-            stay = Stay(0, frames, walker.runs.of_frames(members), boxes, tuple(walker.sizes[0].tolist()))
+            if not doubt and median(boxes.top) == 0:
+                doubt = clip_reasons.HEAD_AT_EDGE
             walk = replace(gather([sampled]), doubt=doubt)
-            seconds = (float(times[members[0]]), float(times[members[-1]]))
             look = describe_look([episode.swatches[place] for place in places[members]], boxes)
-            kept.append((stay, Walked(walk, frames, seconds, track, look)))
+            traits = Traits.of(track, look, boxes, _steps(sampled, walk))
+            frames = episode.numbers[places[members]]
+            seconds = (float(times[members[0]]), float(times[members[-1]]))
+            stay = Stay(0, frames, walker.runs.of_frames(members), boxes, tuple(walker.sizes[0].tolist()))
+            kept.append((stay, Walked(walk, frames, seconds, traits)))
     return kept, faults
+
+
+def _steps(sampled: SampledPass, walk: SampledWalk) -> np.ndarray:
+    """The `steps` of a pass's `Traits`."""
+    if walk.doubt:
+        return walk.rows[:0]
+    if sampled.samples.shape[1:] == STEP_SHAPE:
+        return walk.rows
+    height, width, frames = STEP_SHAPE
+    resized = sampled.source._replace(aligned=resize(sampled.source.aligned, (height, width)))
+    return gather([half_cycles_of(resized, frames)]).rows
 
 
 def _why_unfit(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, sampling: Sampling) -> str:

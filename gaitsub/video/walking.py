@@ -3,10 +3,10 @@
 import numpy as np
 
 from gaitsub.silhouettes.cycles import find_period
-from gaitsub.silhouettes.series import drift, median
 from gaitsub.silhouettes.direction import UNDECIDED, foot_slides, gait_direction
 from gaitsub.silhouettes.passes import Pass
 from gaitsub.silhouettes.runs import Boxes
+from gaitsub.silhouettes.series import drift, median
 from gaitsub.silhouettes.tracks import goes_steadily
 from gaitsub.video import reasons
 

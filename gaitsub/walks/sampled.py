@@ -1,7 +1,6 @@
 """One walk's samples, and what happened on the way to them."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -31,7 +30,6 @@ class SampledWalk:
         aligned: PREVIEW_FRAMES aligned frames as one row (1, bytes), if the walk came that far.
         found: For a lost or doubtful walk, PREVIEW_FRAMES whole masks reduced to THUMBNAIL, as one row.
         digest: Of the samples, before any was turned.
-        walkers: Of a clip that is to be identified, each of its walkers. It then has no samples of its own.
     """
 
     rows: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint8))
@@ -47,7 +45,6 @@ class SampledWalk:
     aligned: np.ndarray | None = None
     found: np.ndarray | None = None
     digest: int = 0
-    walkers: list["SeenWalker"] = field(default_factory=list)
 
     @classmethod
     def of_samples(cls, samples: np.ndarray, turned: np.ndarray | None = None) -> "SampledWalk":
@@ -75,11 +72,3 @@ class SampledWalk:
             cuts=np.concatenate([each.cuts + start for each, start in zip(passes, starts, strict=True)]),
             digest=short_digest(np.array([each.digest for each in passes], "<u8").tobytes()),
         )
-
-
-class SeenWalker(NamedTuple):
-    """One of a clip's walkers, with the first and last frame in which they walk, and the times of those."""
-
-    frames: tuple[int, int]
-    seconds: tuple[float, float]
-    walk: SampledWalk

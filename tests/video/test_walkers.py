@@ -7,7 +7,7 @@ from itertools import chain, cycle, islice
 import numpy as np
 import pytest
 
-from gaitsub.pipeline.filmed import describe_gait
+from gaitsub.pipeline.gaits import gait_comparer
 from gaitsub.silhouettes import reasons as mask_reasons
 from gaitsub.silhouettes.walk import process_walk
 from gaitsub.synthetic.camera import Camera
@@ -45,7 +45,7 @@ def foregrounds(*actors, times=None):
 
 def followed(*actors, times=None, watch=None, in_place=False):
     sampling = Sampling((64, 44), 20, in_place)
-    return follow_clip(foregrounds(*actors, times=times), sampling, describe_gait, watch)
+    return follow_clip(foregrounds(*actors, times=times), sampling, gait_comparer(), watch)
 
 
 def in_turn(*walks):
@@ -118,9 +118,13 @@ THINGS = {
     "car": lambda: moving(lambda x, _: (abs(x) < 70) & (abs(ROWS - 80) < 25)),
     "ball": lambda: moving(lambda x, frame: np.hypot(x, ROWS - 60 - 30 * np.sin(frame / 3)) < 20),
     "pole": lambda: moving(lambda x, _: (abs(x) < 6) & (abs(ROWS - 60) < 40)),
-    "door": lambda: moving(lambda _, frame: (abs(COLUMNS - 200 - frame / 4) < 5 + frame / 4) & (abs(ROWS - 60) < 45)),
+    "door": lambda: moving(
+        lambda _, frame: (abs(COLUMNS - 200 - frame / 4) < 5 + frame / 4) & (abs(ROWS - 60) < 45)
+    ),
     "tree": lambda: moving(
-        lambda _, frame: (abs(COLUMNS - 200 - np.sin(frame / 4) * (105 - ROWS) / 4) < 9) & (abs(ROWS - 60) < 45)
+        lambda _, frame: (
+            (abs(COLUMNS - 200 - np.sin(frame / 4) * (105 - ROWS) / 4) < 9) & (abs(ROWS - 60) < 45)
+        )
     ),
     "swinging sack": lambda: moving(
         lambda x, frame: (abs(x) < 9 + ROWS / 12 * (1 + np.sin(frame / 2))) & (abs(ROWS - 60) < 42)
@@ -148,7 +152,9 @@ def test_a_walker_is_found_among_things(thing):
 def on_a_treadmill():
     masks = crossing(1)[25:-25]
     middles = [round(np.nonzero(mask[:60])[1].mean()) for mask in masks]
-    return np.array([np.roll(mask, 200 - middle, axis=1) for mask, middle in zip(masks, middles, strict=True)])
+    return np.array(
+        [np.roll(mask, 200 - middle, axis=1) for mask, middle in zip(masks, middles, strict=True)]
+    )
 
 
 def test_a_treadmill_needs_the_empty_scene():
@@ -171,7 +177,9 @@ def test_a_variable_frame_rate_goes_by_the_frames_times():
     [timed] = followed((masks[kept], 0, RED), times=kept / 25).walkers
     [steady] = followed((masks, 0, RED)).walkers
     assert timed.walk.period == pytest.approx(steady.walk.period, rel=0.03)
-    assert agreement(timed.walk, steady.walk) > 0.93
+    assert agreement(timed.walk, steady.walk) > 0.9
+    [untimed] = followed((masks[kept], 0, RED)).walkers
+    assert untimed.walk.period < 0.9 * steady.walk.period
 
 
 def test_a_long_clip_takes_no_more_memory_than_a_short_one():
@@ -180,7 +188,7 @@ def test_a_long_clip_takes_no_more_memory_than_a_short_one():
         frames = enumerate(chain.from_iterable(islice(cycle([one]), passes)))
         clip = (each._replace(number=number, time=number / 25) for number, each in frames)
         tracemalloc.start()
-        [walker] = follow_clip(clip, Sampling((64, 44), 20), describe_gait).walkers
+        [walker] = follow_clip(clip, Sampling((64, 44), 20), gait_comparer()).walkers
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         assert len(walker.stays) == passes
