@@ -7,6 +7,7 @@ python scripts/video_rates.py casia-a data/casia-a
 
 import argparse
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -49,8 +50,8 @@ def kth(folder: Path) -> Table:
         right = strangers = 0
         for half, team in zip(halves, teams, strict=True):
             names = np.array([answer.subject or "" for answer in team.identify(probes)])
-            right += np.count_nonzero(names == subjects)
-            strangers += np.count_nonzero((names != "") & ~np.isin(subjects, half))
+            right += int(np.sum(names == subjects))
+            strangers += int(np.sum((names != "") & ~np.isin(subjects, half)))
         table[change] = {
             "Rank-1, built-in": named_rightly(built_in.identify(probes, closed_set=True), probes),
             "Rank-1, trained on d1": trained[change]["rank1"] * trained[change]["total"] / len(subjects),
@@ -72,7 +73,7 @@ def casia_b(videos: Path, masks: Path) -> Table:
         ]
     )
     clips = gaitsub.preprocess(videos)
-    table = {}
+    table: Table = {}
     galleries = {}
     for condition in clips.walks.labels["condition"].tolist():
         others = tuple(each for each in conditions if each != condition)
@@ -115,7 +116,7 @@ def _rates_by_view(walks: list[gaitsub.Walk]) -> dict[str, float]:
 
 
 def main() -> None:
-    measures = {"kth": kth, "casia-b": casia_b, "casia-a": casia_a}
+    measures: dict[str, Callable[..., Table]] = {"kth": kth, "casia-b": casia_b, "casia-a": casia_a}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("folders", type=Path, nargs="+")

@@ -214,7 +214,7 @@ class Gallery:
 
     def identify(
         self,
-        walks: Iterable[Any],
+        walks: Iterable[Any] | Samples,
         *,
         top: int = 5,
         false_alarm: float | None = None,

@@ -116,7 +116,7 @@ class Scene:
 
         Their passes with no name then make one more walker.
         """
-        parted = []
+        parted: list[list[Walked]] = []
         for walker in self.walkers:
             by_name: dict[str | None, list[Walked]] = {}
             for each in walker.sampled:
