@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -84,7 +85,7 @@ class Artifact:
             elif identity != self._identity:
                 raise DataError(f"{self.path}: was replaced after it was loaded; load it again")
             with self._refusing("not a gaitsub artifact, or truncated"):
-                self._file = handles.enter_context(h5py.File(self._raw))
+                self._file = handles.enter_context(_open_hdf5(self._raw))
                 self.kind = str(self._file.attrs["kind"])
                 self.version = int(self._file.attrs["format_version"])
             self._check_version()
@@ -97,7 +98,7 @@ class Artifact:
         if kind is None or seal == make_seal(self._raw, kind):
             return
         # A newer format may be sealed in another way. Reading its number is safe, as HDF5 checks that part.
-        with self._refusing("damaged or truncated"), h5py.File(self._raw) as file:
+        with self._refusing("damaged or truncated"), _open_hdf5(self._raw) as file:
             self.version = int(file.attrs["format_version"])
         self._check_version()
         raise DataError(f"{self.path}: damaged, or changed since gaitsub wrote it; make it again")
@@ -198,6 +199,15 @@ class Artifact:
                 shutil.copyfile(self._place, unfinished)
 
 
+def _open_hdf5(file: BinaryIO) -> h5py.File:
+    try:
+        return h5py.File(file)
+    except HDF5_ERRORS as error:
+        # h5py's frames hold a handle on the Python file. If it outlives Python, HDF5 crashes at exit.
+        traceback.clear_frames(error.__traceback__)
+        raise
+
+
 def _identity(file: BinaryIO) -> tuple[Any, ...]:
     """What tells a file from its successor. A sealed one may be made again with the same content."""
     seal = read_seal(file)
@@ -225,7 +235,7 @@ def kind_of(path: Path) -> str | None:
         with path.open("rb") as raw:
             if kind := sealed_kind(read_seal(raw)):
                 return kind
-            with h5py.File(raw) as file:
+            with _open_hdf5(raw) as file:
                 return str(file.attrs["kind"]) if "gaitsub_version" in file.attrs else None
     except HDF5_ERRORS:
         return None
