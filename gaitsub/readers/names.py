@@ -9,7 +9,9 @@ from natsort import natsort_keygen, ns
 
 IMAGE_ENDINGS = (".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg")
 PICKLE_ENDINGS = (".pkl",)
-VIDEO_ENDINGS = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm")
+# These are not decoded. They count as videos so that each is reported, with the advice to convert it.
+UNREAD_VIDEO_ENDINGS = (".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".flv", ".ogv", ".mxf", ".h264")
+VIDEO_ENDINGS = (".mp4", ".m4v", ".3gp", ".mov", ".avi", ".mkv", ".webm", *UNREAD_VIDEO_ENDINGS)
 MOST_STILLS = 8  # portraits and empty scenes that may lie among videos, beside a thumbnail of each
 AVERAGE_NAME = re.compile(r"(?<![a-z])(?:gei|avg|average|mean)[\d _-]*\.\w+$", re.IGNORECASE)
 CASIA_B_VIDEO = re.compile(r"(\d{3})-(?:nm|bg|cl)-\d\d-(\d{3}\.\w+)", re.IGNORECASE)

@@ -173,6 +173,13 @@ def test_files_with_no_frames_are_refused_with_their_cause(tmp_path):
             open_clip(tmp_path / "a.mp4")
 
 
+def test_a_camcorder_s_file_is_told_to_be_converted(tmp_path):
+    path = encode(tmp_path / "a.m2ts", noise(5))
+    assert is_video(path)
+    with pytest.raises(DataError, match="convert it"):
+        open_clip(path)
+
+
 def test_sound_alone_is_no_video(tmp_path):
     with av.open(str(tmp_path / "a.mp4"), "w") as container:
         stream = container.add_stream("aac", 8000)
