@@ -1,12 +1,11 @@
 """Learn the empty scene from a stretch of frames in which people walk."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
-from gaitsub.video.changes import changed_regions
+from gaitsub.video.changes import SQUARE, changed_regions
 from gaitsub.video.light import WHITE, light_between
+from gaitsub.video.outline import Background, Outliner, from_canvas
 from gaitsub.video.shake import STILL, enlarged, reduction, steadied, thumbnail
 from gaitsub.video.shots import LEAST_SECONDS, Placed, seconds
 
@@ -14,27 +13,7 @@ SAMPLES = 15  # odd, so that the median is one of them
 MOTION_SECONDS = 0.3  # in which every part of a walker's outline moves
 ENOUGH_VIEWS = 6  # of a pixel, for the median to overrule what was known before
 INPAINT_RADIUS = 3
-
-
-class Background(NamedTuple):
-    """The scene as a stretch's first frame shows it, with a margin all round for the camera to drift into.
-
-    Attributes:
-        planes: uint8 (3, height, width).
-        margin: In pixels of a thumbnail.
-        side: The `reduction` of the frames.
-    """
-
-    planes: np.ndarray
-    margin: int
-    side: int
-
-    def from_frame(self, pose: np.ndarray) -> np.ndarray:
-        """The matrix that takes the thumbnail of a frame with this pose to the background's."""
-        return cv2.invertAffineTransform(_from_canvas(pose, self.margin))
-
-    def seen_from(self, pose: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-        return steadied(self.planes, enlarged(self.from_frame(pose), self.side), size)
+UNCOVERING_ROUNDS = 3
 
 
 def learn_background(frames: list[Placed], known: np.ndarray | None) -> Background:
@@ -57,23 +36,49 @@ def learn_background(frames: list[Placed], known: np.ndarray | None) -> Backgrou
 
     hidden = ~clear & (views > 0)
     planes = _median(samples, [_grown(each, canvas.size) for each in hidden])
-    if known is None:
-        always_crossed = moving.all(axis=0)
-        planes = _painted_over(planes, _upright(always_crossed), side)
-    else:
+    background = Background(planes, canvas.margin, side)
+    if known is not None:
         seldom_clear = (views < ENOUGH_VIEWS) & moving.any(axis=0) & canvas.in_view(STILL)
-        before = canvas.relit(known, STILL, thumbnail(planes, side))
-        # On a treadmill the trunk hardly moves, but it is joined to limbs that do.
-        for region in changed_regions(thumbnail(planes, side), thumbnail(before, side)):
-            within = seldom_clear[region.rows, region.columns]
-            if within[region.inside].any():
-                within |= region.inside
-        planes = np.where(_grown(seldom_clear, canvas.size), before, planes)
-    return Background(planes, canvas.margin, side)
+        return _filled_in(background, canvas.relit(known, STILL, thumbnail(planes, side)), seldom_clear)
+    never_clear = (views == 0) & (moving.sum(axis=0) > SAMPLES // 2)
+    if never_clear.any():
+        return _uncovered(background, _grown(never_clear, canvas.size), chosen, samples, canvas)
+    return background
 
 
-def _from_canvas(pose: np.ndarray, margin: int) -> np.ndarray:
-    return np.column_stack([pose[:, :2], pose @ (-margin, -margin, 1)])
+def _filled_in(background: Background, known: np.ndarray, seldom_clear: np.ndarray) -> Background:
+    """On a treadmill the trunk hardly moves, so a change that touches what is seldom clear is undone too."""
+    undone = seldom_clear.copy()
+    for region in changed_regions(*(thumbnail(each, background.side) for each in (background.planes, known))):
+        if seldom_clear[region.rows, region.columns][region.inside].any():
+            undone[region.rows, region.columns] |= region.inside
+    return background._replace(planes=np.where(_grown(undone, known.shape[1:]), known, background.planes))
+
+
+def _uncovered(
+    background: Background,
+    doubtful: np.ndarray,
+    chosen: list[Placed],
+    samples: list[np.ndarray],
+    canvas: "_Canvas",
+) -> Background:
+    """Guess the scene where something always moves, mask the walker against the guess, and learn it again.
+
+    A mask is tighter than a hull, so each round sees more of the scene. Leaves get their median back.
+    """
+    planes = _painted_over(background.planes, doubtful)
+    for _ in range(UNCOVERING_ROUNDS):
+        outliner = Outliner(background._replace(planes=planes))
+        masks = [outliner.foreground(each).mask.view(np.uint8) for each in chosen]
+        laid = [
+            canvas.laid(cv2.dilate(mask, SQUARE)[None], each.pose)[0]
+            for mask, each in zip(masks, chosen, strict=True)
+        ]
+        covered = np.array(laid, bool)
+        unseen = covered.sum(axis=0) >= SAMPLES - 1  # one clear view may be a flaw in a mask
+        learnt = np.where(doubtful, _median(samples, list(covered & ~unseen)), planes)
+        planes = _painted_over(learnt, doubtful & unseen)
+    return background._replace(planes=planes)
 
 
 class _Canvas:
@@ -90,16 +95,19 @@ class _Canvas:
         self.size = (height + 2 * side * self.margin, width + 2 * side * self.margin)
 
     def small(self, placed: Placed) -> np.ndarray:
-        return steadied(placed.small, _from_canvas(placed.pose, self.margin), self._small_size)
+        return steadied(placed.small, from_canvas(placed.pose, self.margin), self._small_size)
 
     def in_view(self, pose: np.ndarray) -> np.ndarray:
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        matrix = _from_canvas(pose, self.margin)
+        matrix = from_canvas(pose, self.margin)
         return cv2.warpAffine(self._whole, matrix, self._small_size[::-1], flags=flags).view(bool)
+
+    def laid(self, planes: np.ndarray, pose: np.ndarray) -> np.ndarray:
+        return steadied(planes, enlarged(from_canvas(pose, self.margin), self._side), self.size)
 
     def relit(self, planes: np.ndarray, pose: np.ndarray, like: np.ndarray) -> np.ndarray:
         """A frame's planes, laid down and brought to the light of a thumbnail."""
-        laid = steadied(planes, enlarged(_from_canvas(pose, self.margin), self._side), self.size)
+        laid = self.laid(planes, pose)
         light = light_between(thumbnail(laid, self._side), like)
         return np.rint(light.on(laid.astype(np.float32))).astype(np.uint8)
 
@@ -126,9 +134,10 @@ def _moving(picture: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def _median(samples: list[np.ndarray], hidden: list[np.ndarray]) -> np.ndarray:
-    """The median of each pixel's samples that are not hidden. The samples are overwritten."""
+    """The median of each pixel's samples that are not hidden."""
     # Hidden values become black and white by turns, which leaves the median among the others.
     white_next = np.zeros_like(hidden[0])
+    samples = [sample.copy() for sample in samples]
     for sample, unseen in zip(samples, hidden, strict=True):
         np.copyto(sample, white_next * np.uint8(WHITE), where=unseen)
         white_next ^= unseen
@@ -141,18 +150,7 @@ def _median(samples: list[np.ndarray], hidden: list[np.ndarray]) -> np.ndarray:
     return samples[len(samples) // 2]
 
 
-def _upright(marks: np.ndarray) -> np.ndarray:
-    """The marked regions that are taller than wide, as a walker is. Water or a hedge keeps its median."""
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(marks.view(np.uint8))
-    tall = boxes[:, cv2.CC_STAT_HEIGHT] > boxes[:, cv2.CC_STAT_WIDTH]
-    return marks & tall[labels]
-
-
-def _painted_over(background: np.ndarray, unseen: np.ndarray, side: int) -> np.ndarray:
-    """Guess, from around it, the scene that a walker hides throughout."""
-    if not unseen.any():
-        return background
-    size = background.shape[1:]
-    small = thumbnail(background, side).astype(np.uint8)
-    guessed = [cv2.inpaint(plane, unseen.view(np.uint8), INPAINT_RADIUS, cv2.INPAINT_NS) for plane in small]
-    return np.where(_grown(unseen, size), [cv2.resize(plane, size[::-1]) for plane in guessed], background)
+def _painted_over(planes: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+    return np.array(
+        [cv2.inpaint(each, unseen.view(np.uint8), INPAINT_RADIUS, cv2.INPAINT_NS) for each in planes]
+    )

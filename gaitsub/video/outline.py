@@ -5,7 +5,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gaitsub.video.background import Background
 from gaitsub.video.changes import Region, changed_regions
 from gaitsub.video.frames import Foreground
 from gaitsub.video.light import Light, light_between
@@ -17,6 +16,32 @@ MARGIN = 0.08  # of a region's height, on each side
 LEAST_HEIGHT = 24  # pixels of a region that could be a walker
 SMOOTHING = 0.55  # pixels of a patch, against single pixels that differ from their neighbours
 PATCH_HEIGHT = 144  # a taller patch is reduced, as the network knows walkers of up to 128 pixels
+
+
+def from_canvas(pose: np.ndarray, margin: int) -> np.ndarray:
+    """A pose from a first frame, as one from a picture that has a margin round that frame."""
+    return np.column_stack([pose[:, :2], pose @ (-margin, -margin, 1)])
+
+
+class Background(NamedTuple):
+    """The scene as a stretch's first frame shows it, with a margin all round for the camera to drift into.
+
+    Attributes:
+        planes: uint8 (3, height, width).
+        margin: In pixels of a thumbnail.
+        side: The `reduction` of the frames.
+    """
+
+    planes: np.ndarray
+    margin: int
+    side: int
+
+    def from_frame(self, pose: np.ndarray) -> np.ndarray:
+        """The matrix that takes the thumbnail of a frame with this pose to the background's."""
+        return cv2.invertAffineTransform(from_canvas(pose, self.margin))
+
+    def seen_from(self, pose: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        return steadied(self.planes, enlarged(self.from_frame(pose), self.side), size)
 
 
 class Box(NamedTuple):
