@@ -9,6 +9,9 @@ from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
+from long_videos import FRAME_RATE, film_walk, repeat
+from overlap import our_masks, overlap
+from peers import mog2_masks
 from scipy.io import savemat
 from tabulate import tabulate
 from timing import GAITSUB, Timed, fastest, timed
@@ -16,6 +19,7 @@ from timing import GAITSUB, Timed, fastest, timed
 import gaitsub
 
 PEERS = sys.executable, Path(__file__).absolute().with_name("peers.py")
+PASSES = 6  # in the 1080p video
 Row = tuple[str, str, Timed, float]
 
 
@@ -100,6 +104,41 @@ def matching(paths: argparse.Namespace) -> Iterator[Row]:
     )
 
 
+def enrol_walker(paths: argparse.Namespace, gallery: str) -> Path:
+    """Enrol CASIA-A's first subject from one walk, and give the folder of another."""
+    subject = min(paths.casia_a.rglob("00_1")).parent
+    timed(GAITSUB, "enroll", subject / "00_3", "--subject", subject.name, "-o", gallery)
+    return subject / "00_1"
+
+
+def video(paths: argparse.Namespace) -> Iterator[Row]:
+    """A walker is in view for three quarters of the time."""
+    truths = film_walk(enrol_walker(paths, "gallery.h5"), Path("pass.mp4"), (1080, 1920), before=20, after=5)
+    repeat(Path("pass.mp4"), Path("door.mp4"), PASSES)
+    ours = fastest(2, GAITSUB, "identify", "gallery.h5", "door.mp4")
+    theirs = timed(*PEERS, "mog2", "door.mp4")
+    our_overlap, their_overlap = (
+        overlap(masks(Path("pass.mp4")), truths) for masks in (our_masks, mog2_masks)
+    )
+    yield (
+        f"identify, {PASSES * len(truths) / FRAME_RATE:.0f} s of 1080p, overlap {our_overlap:.2f}",
+        f"decoding, MOG2 and morphology, overlap {their_overlap:.2f}",
+        ours,
+        theirs.seconds,
+    )
+
+
+def video_memory(paths: argparse.Namespace) -> Iterator[Row]:
+    """Someone passes every 20 s. The frames are of the size to which 1080p is reduced."""
+    walk = enrol_walker(paths, "one.h5")
+    empty = 20 * FRAME_RATE - len(list(walk.glob("*.png")))
+    film_walk(walk, Path("pass.mp4"), (270, 480), before=empty // 2, after=empty - empty // 2)
+    for minutes in (1, 60):
+        repeat(Path("pass.mp4"), Path("long.mp4"), 3 * minutes)
+        ours = timed(GAITSUB, "identify", "one.h5", "long.mp4")
+        yield f"identify, {minutes} min of 480x270", "playing the video", ours, 60 * minutes
+
+
 def whole_run(paths: argparse.Namespace) -> Iterator[Row]:
     """Against another checkout, such as the last release's. It takes minutes, so each runs once."""
     earlier = f"import sys; sys.path.insert(0, {str(paths.earlier)!r}); from gaitsub.cli import main; main()"
@@ -115,6 +154,8 @@ BENCHMARKS = {
     averages: "usf",
     frames: "casia_a",
     matching: "casia_b",
+    video: "casia_a",
+    video_memory: "casia_a",
 }
 
 

@@ -11,7 +11,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -53,6 +53,22 @@ def threads(jobs: int | None = None) -> Iterator[None]:
 def _keep_freed_memory() -> None:
     """Once it has freed a large block, glibc reuses smaller ones and does not page each in anew."""
     np.empty(LARGE_BLOCK_BYTES, np.uint8)
+
+
+def made_early(items: Iterator[T], count: int) -> Iterator[T]:
+    """The same items, of which another thread makes up to `count` early if `threads` allows several."""
+    if thread_count() == 1:
+        yield from items
+        return
+    pool = ThreadPoolExecutor(1)
+    end = object()
+    try:
+        pending = deque(pool.submit(next, items, end) for _ in range(count))
+        while (item := pending.popleft().result()) is not end:
+            pending.append(pool.submit(next, items, end))
+            yield cast(T, item)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def thread_map(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gaitsub.runtime.threads import thread_map
+from gaitsub.runtime.threads import made_early, thread_map
 from gaitsub.video.background import learn_background
 from gaitsub.video.frames import Clip, Foreground, Frame
 from gaitsub.video.outline import Outliner
@@ -14,6 +14,10 @@ from gaitsub.video.shots import Follower, Placed, stretches
 
 log = logging.getLogger(__name__)
 
+# Decoding goes on while a stretch is masked.
+AHEAD_FRAMES = 150
+AHEAD_BYTES = 60_000_000
+
 
 def segment(clip: Clip, empty_scene: np.ndarray | None = None) -> Iterator[Foreground]:
     """The foreground of every frame, in order. The clip is decoded once, and a few seconds of it are held.
@@ -21,7 +25,9 @@ def segment(clip: Clip, empty_scene: np.ndarray | None = None) -> Iterator[Foreg
     `empty_scene` is planes like a `Frame`'s. It supplies the parts of the scene that the clip seldom shows.
     """
     known = None  # the scene, as the next stretch's first frame would show it with nobody there
-    for stretch in stretches(clip.frames()):
+    height, width = clip.working_size
+    ahead = min(AHEAD_FRAMES, AHEAD_BYTES // (3 * height * width) + 1)
+    for stretch in stretches(made_early(clip.frames(), ahead)):
         if stretch.fault:
             yield from (_faulted(placed.frame, stretch.fault) for placed in stretch.frames)
             known = None

@@ -112,20 +112,21 @@ class Reference:
             zoom, turn = step[2:] / self._radius
             linear = np.array([[zoom, -turn], [turn, zoom]])
             pose = pose - np.column_stack([linear, step[:2] - linear @ self._centre])
-        return pose if pose is not guess and self.prefers(view, pose, guess) else guess
+        return pose if pose is not guess and self.prefers(view, pose, guess, BETTER) else guess
 
-    def search(self, view: View) -> np.ndarray:
-        """The pose with no guess, as after a jolt."""
-        shift, _ = cv2.phaseCorrelate(self._view.detail.copy(), view.detail.copy())
-        return self.fit(view, np.column_stack([np.eye(2), np.nan_to_num(shift)]))
+    def search(self, view: View, last: View, last_pose: np.ndarray) -> np.ndarray:
+        """The pose after a jolt, which may be far from that of the last view."""
+        # OpenCV may write to the arrays that it is given.
+        shift, _ = cv2.phaseCorrelate(last.detail.copy(), view.detail.copy())
+        return self.fit(view, last_pose + np.column_stack([np.zeros((2, 2)), np.nan_to_num(shift)]))
 
-    def prefers(self, view: View, pose: np.ndarray, other: np.ndarray) -> bool:
-        """Whether most bands of the picture fit clearly better with `pose`."""
+    def prefers(self, view: View, pose: np.ndarray, other: np.ndarray, share: float) -> bool:
+        """Whether `pose` leaves, in most bands, under a share of the misfit that the other leaves."""
         ours, theirs = (
             cv2.resize(np.abs(self._misfit(view, each)), (BANDS, 1), interpolation=cv2.INTER_AREA)
             for each in (pose, other)
         )
-        return np.count_nonzero(ours < BETTER * theirs) > BANDS / 2
+        return np.count_nonzero(ours < share * theirs) > BANDS / 2
 
     def travel(self, pose: np.ndarray) -> float:
         """The most that a corner has moved, as a share of the picture's longer side."""

@@ -17,6 +17,8 @@ STRETCH_SECONDS = 8
 STRETCH_BYTES = 150_000_000
 MOST_TRAVEL = 0.09  # of the picture's longer side, within a stretch
 LEAST_SECONDS = 1.2  # to learn a background from. A camera that travels too far in less is moving
+ASTRAY = 0.4  # the change in detail, over the detail. Unrelated pictures give 1.4
+MUCH_BETTER = 0.8  # of the misfit, for a jump in the pose to be believed
 LEAST_CUT = 1.0  # levels: a typical change between two frames that a codec's noise does not reach
 CUT_OVER_GRAIN = 0.7  # smoothing leaves about 0.45 of white noise's grain in the change between frames
 
@@ -60,13 +62,21 @@ class Follower:
         """Take in the next thumbnail. Gives CUT if it is of another scene, and MOVING_CAMERA if far off."""
         view = View.of(luma)
         pose = self._reference.fit(view, self.pose)
+        if self._is_astray(view, pose):
+            found = self._reference.search(view, self._last, self.pose)
+            if self._reference.prefers(view, found, pose, MUCH_BETTER):
+                pose = found
         if self._is_abrupt(view, pose):
-            pose = self._reference.search(view)
-            if self._is_abrupt(view, pose):
-                return CUT
+            return CUT
         self.pose = pose
         self._last = view
         return MOVING_CAMERA if self._reference.travel(pose) > MOST_TRAVEL else ""
+
+    def _is_astray(self, view: View, pose: np.ndarray) -> bool:
+        """Whether the pose fails to lay this view's detail on the last one's."""
+        now = self._reference.sample(view.detail, pose)
+        before = self._reference.sample(self._last.detail, self.pose)
+        return bool(np.abs(now - before).mean() > ASTRAY * np.abs(now).mean())
 
     def _is_abrupt(self, view: View, pose: np.ndarray) -> bool:
         """Whether most of the picture differs from the last by more than exposure and noise explain."""
