@@ -105,8 +105,8 @@ def train(learner: Learner, painter: Painter, steps: int, rate: float, output: P
             odds = learner.log_odds(cues(frame, background))
             # Clipping keeps denormal numbers, which are very slow, out of the products.
             learner.learn((expit(odds.clip(-15, 15)) - truth) / truth.size)
-            shared += np.count_nonzero((odds > 0) & (truth > 0.5))
-            joint += np.count_nonzero((odds > 0) | (truth > 0.5))
+            shared += int(np.sum((odds > 0) & (truth > 0.5)))
+            joint += int(np.sum((odds > 0) | (truth > 0.5)))
         pace = rate * min(step / 30, 1, (1 - step / steps) / COOLING_SHARE)
         length = sum(float(np.vdot(each, each)) for each in learner.gradients.values()) ** 0.5
         for name, weights in learner.weights.items():
@@ -129,10 +129,14 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=14000)
     parser.add_argument("--rate", type=float, default=0.002)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--start", type=Path, help="weights to go on from")
     parser.add_argument("-o", "--output", type=Path, default=WEIGHTS)
     options = parser.parse_args()
     random = np.random.default_rng(options.seed)
     weights = first_weights(random)
+    if options.start:
+        with np.load(options.start) as stored:
+            weights = {name: stored[name].astype(np.float32) for name in stored}
     painter = Painter(invent_figures(PEOPLE, random), random)
     train(Learner(weights), painter, options.steps, options.rate, options.output)
 

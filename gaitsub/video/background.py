@@ -12,6 +12,7 @@ from gaitsub.video.shots import LEAST_SECONDS, Placed, seconds
 SAMPLES = 15  # odd, so that the median is one of them
 MOTION_SECONDS = 0.3  # in which every part of a walker's outline moves
 ENOUGH_VIEWS = 6  # of a pixel, for the median to overrule what was known before
+MANY_FRAMES = 45  # a stretch of slow motion fills its memory in a moment, and must still be learnt from
 INPAINT_RADIUS = 3
 UNCOVERING_ROUNDS = 3
 
@@ -23,7 +24,7 @@ def learn_background(frames: list[Placed], known: np.ndarray | None) -> Backgrou
     frame would show it, and fills in what is seldom clear.
     """
     side = reduction(frames[0].frame.pixels.shape)
-    if known is not None and seconds(frames) < LEAST_SECONDS:
+    if known is not None and seconds(frames) < LEAST_SECONDS and len(frames) < MANY_FRAMES:
         return Background(known, 0, side)
     canvas = _Canvas(frames, side)
     chosen = [frames[round(place)] for place in np.linspace(0, len(frames) - 1, SAMPLES)]

@@ -13,6 +13,8 @@ ROUNDS = 4
 RIDGE = 1e-4  # settles the terms that a plain scene cannot tell apart
 WHITE = 255
 MIDDLE_GREY = 128
+CLIPPED = 3  # levels from black or white
+LEAST_TELLING = 0.28  # of the picture. Less may be just a walker before a white wall
 
 
 class Light(NamedTuple):
@@ -47,8 +49,13 @@ def light_between(source: np.ndarray, target: np.ndarray) -> Light:
     surfaces = _surfaces(*source.shape[1:])
     before = source[grid].reshape(len(source), -1)
     change = target[grid].reshape(len(source), -1) - before
-    level = before[0] / MIDDLE_GREY
-    effects = np.vstack([np.ones_like(level), level * surfaces[grid].reshape(len(surfaces), -1)])
+    # Black bars and a burnt-out sky stay as they are in any light.
+    telling = (np.abs(before[0] - WHITE / 2) < WHITE / 2 - CLIPPED) | (np.abs(change[0]) > CLIPPED)
+    if telling.mean() < LEAST_TELLING:
+        telling[:] = True
+    change = change[:, telling]
+    level = before[0, telling] / MIDDLE_GREY
+    effects = np.vstack([np.ones_like(level), level * surfaces[grid].reshape(len(surfaces), -1)[:, telling]])
 
     residuals = change[0] - level * np.median(change[0] / np.maximum(level, 1 / MIDDLE_GREY))
     for _ in range(ROUNDS):

@@ -126,7 +126,7 @@ class Reference:
             cv2.resize(np.abs(self._misfit(view, each)), (BANDS, 1), interpolation=cv2.INTER_AREA)
             for each in (pose, other)
         )
-        return np.count_nonzero(ours < share * theirs) > BANDS / 2
+        return bool(np.count_nonzero(ours < share * theirs) > BANDS / 2)
 
     def travel(self, pose: np.ndarray) -> float:
         """The most that a corner has moved, as a share of the picture's longer side."""

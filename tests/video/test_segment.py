@@ -86,6 +86,12 @@ def test_a_light_switched_on_is_neither_foreground_nor_a_cut(parts, pictures):
     assert overlap(found, parts) > 0.85
 
 
+def test_gain_is_followed_between_black_bars(parts):
+    bars = ((0, 0), (0, 0), (150, 150))
+    pictures = np.pad(filmed(parts, drift=0.3), (*bars, (0, 0)))
+    assert overlap(segment(clip_of(pictures)), np.pad(parts, bars)) > 0.87
+
+
 def test_shake_and_slow_drift_are_followed(parts, pictures):
     shifts = rng().integers(-2, 3, (len(parts), 2)) + np.arange(len(parts))[:, None] // 6 * [1, 0]
     shaken = [moved(picture, *shift) for picture, shift in zip(pictures, shifts, strict=True)]
