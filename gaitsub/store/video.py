@@ -8,6 +8,7 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from gaitsub.runtime.threads import thread_count
 from gaitsub.store.atomic import replacing
 
 TICK = Fraction(1, 90_000)  # of a second, which divides every usual frame rate
@@ -38,6 +39,7 @@ def write_timed_video(
         stream.time_base = stream.codec_context.time_base = TICK
         stream.codec_context.colorspace = Colorspace.ITU601
         stream.codec_context.color_range = ColorRange.MPEG
+        stream.codec_context.thread_count = thread_count()
         converter = VideoReformatter()
         tick = -1
         for time, picture in timed:
