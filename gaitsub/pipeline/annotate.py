@@ -24,7 +24,7 @@ MOST_SIDE = 1200  # so 4K is written at half its size
 
 
 class Annotation:
-    """Give `watch` to `find_walkers`, and call `write` once the walkers are named."""
+    """Give `watch` to `find_walkers`, call `write` once the walkers are named, and then `close`."""
 
     def __init__(self, output: Path, inputs: Iterable[Path] = ()) -> None:
         if output.suffix.lower() != ".mp4":
@@ -35,6 +35,7 @@ class Annotation:
         with temporary_files_beside(output):
             self._spool = Spool()
         self.watch = self._spool.watch
+        self.close = self._spool.close
 
     def write(self, filmed: Filmed, names: Mapping[int, str]) -> None:
         """`names` are by the walkers' numbers."""

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -65,13 +66,12 @@ def _answer_and_annotate(
     walk, *others = source.walks
     if others or not is_filmed(walk):
         raise UsageError("--annotate writes one video again, so give exactly one WALK, which is a video")
-    annotation = Annotation(
-        output, [each for each in (walk.content, walk.background) if isinstance(each, Path)]
-    )
-    with concerning(walk.path):
-        filmed = film_walk(walk, plan.size, plan.frames, annotation.watch)
-    (answer,) = Probes(source, plan, naming, direction).answers([filmed])
-    annotation.write(filmed, {walker.walker: walker.caption for walker in answer.walkers})
+    inputs = [each for each in (walk.content, walk.background) if isinstance(each, Path)]
+    with closing(Annotation(output, inputs)) as annotation:
+        with concerning(walk.path):
+            filmed = film_walk(walk, plan.size, plan.frames, annotation.watch)
+        (answer,) = Probes(source, plan, naming, direction).answers([filmed])
+        annotation.write(filmed, {walker.walker: walker.caption for walker in answer.walkers})
     return [answer]
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -36,37 +37,41 @@ def segment(
     folder = Path(output)
     empty = Path(background) if background else None
     check_masks_folder(folder, filter(None, [path, empty]))
-    with threads(jobs), temporary_files_beside(folder):
-        filmed, spool = film_and_spool(path, empty)
-    if filmed.fault:
-        raise DataError(f"{path}: {filmed.fault}")
-
-    written = []
-    with replacing_masks(folder) as staging:
-        for walker in filmed.walkers:
-            in_time = sorted(walker.stays, key=lambda stay: spool.kept[stay].first)
-            for place, stay in enumerate(in_time, 1):
-                name = pass_name(walker.number, place)
-                (staging / name).mkdir()
-                masks = spool.masks(stay)
-                for number in masks.frames.tolist():
-                    mask = _enlarged(masks.mask(number), filmed.clip.size)
-                    write_mask(staging / name / f"{number:06d}.png", mask)
-                written.append(folder / name)
+    with threads(jobs), temporary_files_beside(folder), closing(Spool()) as spool:
+        filmed = film_into(spool, path, empty)
+        if filmed.fault:
+            raise DataError(f"{path}: {filmed.fault}")
+        with replacing_masks(folder) as staging:
+            names = _write_passes(staging, filmed, spool)
     if filmed.damage:
         log.warning("%s: %s", path, filmed.damage)
     log.info("%s: %s", path, account_of(filmed))
-    return written
+    return [folder / name for name in names]
 
 
-def film_and_spool(path: Path, background: Path | None) -> tuple[Filmed, Spool]:
-    """The walkers of a clip that the user named, and their masks."""
+def _write_passes(folder: Path, filmed: Filmed, spool: Spool) -> list[str]:
+    """Returns the names of their folders."""
+    names = []
+    for walker in filmed.walkers:
+        in_time = sorted(walker.stays, key=lambda stay: spool.kept[stay].first)
+        for place, stay in enumerate(in_time, 1):
+            name = pass_name(walker.number, place)
+            (folder / name).mkdir()
+            masks = spool.masks(stay)
+            for number in masks.frames.tolist():
+                mask = _enlarged(masks.mask(number), filmed.clip.size)
+                write_mask(folder / name / f"{number:06d}.png", mask)
+            names.append(name)
+    return names
+
+
+def film_into(spool: Spool, path: Path, background: Path | None) -> Filmed:
+    """The walkers of a clip that the user named. Their masks go to the `spool`."""
     path.stat()
     if path.is_dir() and not is_video(path):
         raise DataError(f"{path}: not a video or a folder of photographs; give one video by its own path")
-    spool = Spool()
     with concerning(path):
-        return find_walkers(path, background or empty_scene_beside(path), watch=spool.watch), spool
+        return find_walkers(path, background or empty_scene_beside(path), watch=spool.watch)
 
 
 def account_of(filmed: Filmed) -> str:

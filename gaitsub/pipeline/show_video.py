@@ -1,6 +1,7 @@
 """Draw a few frames of a video, with the outlines that were found in them."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import takewhile
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gaitsub.pipeline.filmed import Filmed
-from gaitsub.pipeline.segment import account_of, film_and_spool
+from gaitsub.pipeline.segment import account_of, film_into
 from gaitsub.pipeline.spool import Spool
 from gaitsub.readers.names import empty_scene_beside
 from gaitsub.readers.video import read_empty_scene
@@ -24,11 +25,12 @@ SHOWN_SIDE = 360  # small frames are enlarged first, so that their outlines are 
 
 def draw_video(path: Path, background: Path | None) -> Figure:
     """A clip with no walker is drawn too, with whatever moved in it, since that shows why."""
-    filmed, spool = film_and_spool(path, background)
-    if filmed.walkers:
-        shown = _with_walkers(filmed, spool)
-    else:
-        shown = _with_foreground(filmed, background or empty_scene_beside(path))
+    with closing(Spool()) as spool:
+        filmed = film_into(spool, path, background)
+        if filmed.walkers:
+            shown = list(_with_walkers(filmed, spool))
+        else:
+            shown = list(_with_foreground(filmed, background or empty_scene_beside(path)))
     pictures = []
     for frame, figures in shown:
         times = max(1, SHOWN_SIDE // min(frame.pixels.shape[1:]))

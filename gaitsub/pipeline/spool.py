@@ -1,7 +1,6 @@
 """Keep the masks of a clip's passes on disk until its walkers are known, so that memory stays level."""
 
 import tempfile
-import weakref
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -39,12 +38,17 @@ class Masks(NamedTuple):
 
 
 class Spool:
-    """`watch` is for `find_walkers`. The file has no name, so it goes however the process ends."""
+    """`watch` is for `find_walkers`. The file goes when it is closed, or however the process ends."""
 
     def __init__(self) -> None:
         self.kept: dict[int, Kept] = {}
-        self._file = tempfile.TemporaryFile(dir=temporary_place())  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        # Only Windows gives it a name, which marks it as gaitsub's own in a folder of masks.
+        self._file = tempfile.TemporaryFile(  # noqa: SIM115
+            prefix=".gaitsub-", suffix=".partial", dir=temporary_place()
+        )
+
+    def close(self) -> None:
+        self._file.close()
 
     def watch(self, stay: Stay) -> None:
         offset = self._file.seek(0, 2)
