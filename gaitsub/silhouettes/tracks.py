@@ -79,21 +79,18 @@ class Track:
         return bool(np.any(changes > [LEAST_TRAVEL, LEAST_GROWTH, LEAST_STRIDE]))
 
     def travels(self) -> bool:
+        """Whether it goes steadily across the view or in depth, as a flickering ghost does not."""
         places = np.array([each.x for each in self.sightings])
-        return goes_steadily(places, np.array([each.height for each in self.sightings]))
+        heights = np.array([each.height for each in self.sightings])
+        for path, least in ((places, LEAST_TRAVEL), (heights, LEAST_GROWTH)):
+            far = abs(drift(path)) > least * median(heights)
+            if far and abs(np.corrcoef(path, np.arange(len(path)))[0, 1]) > LEAST_STRAIGHTNESS:
+                return True
+        return False
 
     def prominence(self) -> float:
         """Greater for someone who is nearer, or in view for longer."""
         return sum(each.height for each in self.sightings)
-
-
-def goes_steadily(places: np.ndarray, heights: np.ndarray) -> bool:
-    """Whether a body goes steadily across the view or in depth, as a flickering ghost does not."""
-    for path, least in ((places, LEAST_TRAVEL), (heights, LEAST_GROWTH)):
-        far = abs(drift(path)) > least * median(heights)
-        if far and abs(np.corrcoef(path, np.arange(len(path)))[0, 1]) > LEAST_STRAIGHTNESS:
-            return True
-    return False
 
 
 class Followed(NamedTuple):

@@ -2,16 +2,17 @@
 
 import numpy as np
 
+from gaitsub.silhouettes.align import LEAST_TRAVEL
 from gaitsub.silhouettes.cycles import find_period
 from gaitsub.silhouettes.direction import UNDECIDED, foot_slides, gait_direction
 from gaitsub.silhouettes.passes import Pass
 from gaitsub.silhouettes.runs import Boxes
 from gaitsub.silhouettes.series import drift, median
-from gaitsub.silhouettes.tracks import goes_steadily
 from gaitsub.video import reasons
 
 QUICKEST_CYCLE = 0.8  # seconds; brisk walkers take 0.9
 SHORTEST_STRIDE = 0.55  # in a cycle, from the side; walkers go about 0.85
+LEAST_GROWTH = 0.06  # of someone who comes straight on from far away, for a few steps
 LEAST_SECONDS = 1.0  # for which something must stay in one place to be said to
 
 
@@ -26,13 +27,19 @@ def with_likely_period(found: Pass, boxes: Boxes, tick: float) -> Pass:
 
 
 def why_not_walking(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, in_place: bool) -> str:
-    """ "" for a pass that shows someone walking, or is too short to tell."""
-    duration = times[-1] - times[0]
+    """Nothing, for a pass that shows someone walking or is too short to tell.
+
+    `doubt` is that of its build. With `in_place`, a whole body that steps need not travel.
+    """
+    stature = median(boxes.heights)
+    travel = abs(drift(boxes.centres)) / stature
+    growth = abs(drift(boxes.heights)) / stature
     steps = gait_direction(foot_slides(found.aligned)) != UNDECIDED
-    if not goes_steadily(boxes.centres, boxes.heights) and not (in_place and steps and not doubt):
-        if duration < LEAST_SECONDS and not found.period:
+    if travel < LEAST_TRAVEL and (doubt or growth < LEAST_GROWTH):
+        if in_place and steps and not doubt:
             return ""
-        return reasons.IN_PLACE
+        brief = times[-1] - times[0] < LEAST_SECONDS and not found.period
+        return "" if brief else reasons.IN_PLACE
     if doubt and not steps:
         return reasons.NOT_A_WALKER
     return ""
