@@ -32,20 +32,23 @@ HIGHEST_TREND_DEGREE = 3
 CUT_MARGIN = 0.08  # of a step: with no cuts just outside the pass, its first and last steps are often lost
 
 
-def find_period(aligned: np.ndarray, side_on: bool = False, shortest: float = 0) -> float | None:
+def find_period(
+    aligned: np.ndarray, side_on: bool = False, shortest: float = 0, seen: np.ndarray | None = None
+) -> float | None:
     """The frames in one whole cycle (two steps) of `aligned` (n, height, width), or None if it has none.
 
     The moving pixels of the legs repeat every cycle from the front, but every step from the side,
     where the two legs look alike. So each candidate gathers the power at both rates, and the step
     counts for more the wider the legs swing across the image. Short steps from the side look like
     an oblique view, unless the walker's travel has shown them to be `side_on`. Where the frame
-    rate is known, it gives the `shortest` period that could be a walk's.
+    rate is known, it gives the `shortest` period that could be a walk's. Only the frames that
+    are `seen` (n,) count.
     """
     count, height, width = aligned.shape
     legs = resize(aligned[:, height // 2 :], LEGS_SIZE)
     if count < LEAST_FRAMES or np.ptp(legs, axis=0).max() < LEAST_CHANGE:
         return None
-    correlation = _autocorrelation(legs.reshape(count, -1))
+    correlation = _autocorrelation(legs.reshape(count, -1), seen)
     periods = PERIODS[: np.searchsorted(PERIODS, LONGEST_PERIOD * count)]
     powers = _harmonic_powers(correlation, periods)
 
@@ -73,7 +76,7 @@ def find_period(aligned: np.ndarray, side_on: bool = False, shortest: float = 0)
     return float(period)
 
 
-def _autocorrelation(pixels: np.ndarray) -> np.ndarray:
+def _autocorrelation(pixels: np.ndarray, seen: np.ndarray | None) -> np.ndarray:
     """For each lag, the summed products of frames (n, pixels) that far apart: (n,).
 
     Frames are detrended, and scaled to unit length so that one bad mask cannot dominate.
@@ -83,6 +86,8 @@ def _autocorrelation(pixels: np.ndarray) -> np.ndarray:
     trends = _trends(count)
     moving = pixels - trends @ (trends.T @ pixels)
     moving /= np.sqrt((moving * moving).sum(1, keepdims=True)) + 1e-6
+    if seen is not None:
+        moving[~seen] = 0
 
     lags = np.abs(time[:, None] - time)
     products = moving @ moving.T

@@ -27,12 +27,14 @@ class Pass(NamedTuple):
         aligned: Those frames and the ones interpolated between them, (n, height, width).
         period: The frames in one cycle, or None if it shows no cycle.
         needs_turning: Whether the gait shows that `aligned` must be mirrored to walk left.
+        mirrored: Whether `aligned` was mirrored already, for its travel.
     """
 
     members: np.ndarray
     aligned: np.ndarray
     period: float | None
     needs_turning: bool
+    mirrored: bool
 
 
 def find_passes(walker: Walker, numbers: np.ndarray, size: tuple[int, int]) -> tuple[list[Pass], np.ndarray]:
@@ -85,7 +87,7 @@ def _examine(
         return _Interruption(turning, reasons.TURNING)
 
     period = find_period(frames, side_on=crosses_the_view(boxes))
-    return Pass(members, frames, period, needs_turning(aligned, slides, walker.cropped))
+    return Pass(members, frames, period, needs_turning(aligned, slides, walker.cropped), aligned.mirrored)
 
 
 def _times(numbers: np.ndarray) -> np.ndarray:

@@ -21,6 +21,11 @@ def half_cycles(aligned: np.ndarray, cuts: np.ndarray, frames: int) -> np.ndarra
     return samples.reshape(-1, height, width, frames)
 
 
+def frames_at(aligned: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """One binary sample (height, width, frames), from frames at fractional `times` in any order."""
+    return np.tensordot(aligned, interpolation_weights(len(aligned), times), (0, 0)) > 0.5
+
+
 def cycle_averages(aligned: np.ndarray, period: int) -> np.ndarray:
     """The mean of each whole cycle (SBDA, eq. 32): (n, height, width)."""
     count, height, width = aligned.shape

@@ -7,6 +7,7 @@ import numpy as np
 
 from gaitsub.algebra.resample import resize
 from gaitsub.silhouettes import reasons
+from gaitsub.silhouettes.align import crosses_the_view
 from gaitsub.silhouettes.bodies import Bodies, find_bodies
 from gaitsub.silhouettes.doubts import find_doubt
 from gaitsub.silhouettes.passes import Pass, find_passes
@@ -19,8 +20,9 @@ from gaitsub.video import reasons as clip_reasons
 from gaitsub.video.episodes import Episode
 from gaitsub.video.likeness import Traits
 from gaitsub.video.looks import describe_look
+from gaitsub.video.short_passes import with_joined_ends, with_shared_period
 from gaitsub.video.steadying import steadied
-from gaitsub.video.walking import why_not_walking, with_likely_period
+from gaitsub.video.walking import facing_its_travel, why_not_walking, with_likely_period
 from gaitsub.walks.sampled import SampledWalk
 
 SHORTEST_TICK = 1 / 32  # seconds; quicker clips are resampled, so that gaps and pauses mean the same in all
@@ -115,10 +117,14 @@ def _passes(
 ) -> tuple[list[tuple[Stay, Walked]], np.ndarray]:
     times = episode.times[places]
     tick = _tick(times)
-    passes, faults = find_passes(steadied(walker), _in_ticks(times, tick), sampling.size)
+    ticks = _in_ticks(times, tick)
+    passes, faults = find_passes(steadied(walker), ticks, sampling.size)
+    passes = [facing_its_travel(each, walker.boxes.at(each.members), tick) for each in passes]
+    passes = with_shared_period(passes, ticks, side_on=crosses_the_view(walker.boxes))
     passes = [with_likely_period(each, walker.boxes.at(each.members), tick) for each in passes]
     kept = []
-    for sampled in sample_passes(passes, sampling.frames, faults):
+    for plain in sample_passes(passes, sampling.frames, faults):
+        sampled = with_joined_ends(plain, sampling.frames) if sampling.frames else plain
         members = sampled.source.members
         boxes = walker.boxes.at(members)
         doubt = find_doubt(walker, members)
@@ -129,7 +135,7 @@ def _passes(
                 doubt = clip_reasons.HEAD_AT_EDGE
             walk = replace(gather([sampled]), doubt=doubt)
             look = describe_look([episode.swatches[place] for place in places[members]], boxes)
-            traits = Traits.of(track, look, boxes, _steps(sampled, walk))
+            traits = Traits.of(track, look, boxes, _steps(plain, walk))
             frames = episode.numbers[places[members]]
             seconds = (float(times[members[0]]), float(times[members[-1]]))
             stay = Stay(0, frames, walker.runs.of_frames(members), boxes, tuple(walker.sizes[0].tolist()))
@@ -142,7 +148,7 @@ def _steps(sampled: SampledPass, walk: SampledWalk) -> np.ndarray:
     if walk.doubt:
         return walk.rows[:0]
     if sampled.samples.shape[1:] == STEP_SHAPE:
-        return walk.rows
+        return walk.rows[: len(sampled.samples)]
     height, width, frames = STEP_SHAPE
     resized = sampled.source._replace(aligned=resize(sampled.source.aligned, (height, width)))
     return gather([half_cycles_of(resized, frames)]).rows

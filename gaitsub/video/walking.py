@@ -12,8 +12,17 @@ from gaitsub.video import reasons
 
 QUICKEST_CYCLE = 0.8  # seconds; brisk walkers take 0.9
 SHORTEST_STRIDE = 0.55  # in a cycle, from the side; walkers go about 0.85
+LEAST_SPEED = 0.35  # in a second, across the view; walkers go about 0.8
 LEAST_GROWTH = 0.06  # of someone who comes straight on from far away, for a few steps
 LEAST_SECONDS = 1.0  # for which something must stay in one place to be said to
+
+
+def facing_its_travel(found: Pass, boxes: Boxes, tick: float) -> Pass:
+    """A camera's frames show the direction of even a single step, whose feet may not."""
+    speed = drift(boxes.centres) / median(boxes.heights) / (len(found.aligned) * tick)
+    if abs(speed) < LEAST_SPEED:
+        return found
+    return found._replace(needs_turning=(speed > 0) != found.mirrored)
 
 
 def with_likely_period(found: Pass, boxes: Boxes, tick: float) -> Pass:
@@ -35,10 +44,11 @@ def why_not_walking(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, in
     travel = abs(drift(boxes.centres)) / stature
     growth = abs(drift(boxes.heights)) / stature
     steps = gait_direction(foot_slides(found.aligned)) != UNDECIDED
-    if travel < LEAST_TRAVEL and (doubt or growth < LEAST_GROWTH):
+    duration = times[-1] - times[0]
+    if travel < min(LEAST_TRAVEL, LEAST_SPEED * duration) and (doubt or growth < LEAST_GROWTH):
         if in_place and steps and not doubt:
             return ""
-        brief = times[-1] - times[0] < LEAST_SECONDS and not found.period
+        brief = duration < LEAST_SECONDS and not found.period
         return "" if brief else reasons.IN_PLACE
     if doubt and not steps:
         return reasons.NOT_A_WALKER
