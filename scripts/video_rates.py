@@ -57,6 +57,7 @@ def kth(folder: Path) -> Table:
             "Rank-1, trained on d1": trained[change]["rank1"] * trained[change]["total"] / len(subjects),
             "Named rightly at 1%": 100 * right / len(subjects),
             "Strangers named": 100 * strangers / len(subjects),
+            "Clips lost": int(np.sum(probes.walks.counts == 0)),
         }
     table["mean"] = {name: float(np.mean([row[name] for row in table.values()])) for name in table["d2"]}
     return table
@@ -85,9 +86,9 @@ def casia_b(videos: Path, masks: Path) -> Table:
     return table
 
 
-def casia_a(masks: Path, walks: str = "*") -> Table:
+def casia_a(masks: Path, views: str = "*") -> Table:
     """Each walk is filmed in a place and in clothes of its own. Walks 1-2 are the gallery."""
-    folders = sorted(folder for folder in masks.glob(f"**/{walks}_[1-4]") if folder.is_dir())
+    folders = sorted(folder for folder in masks.glob(f"**/{views}_[1-4]") if folder.is_dir())
     labels = [{"subject": each.parent.name, "view": each.name[:2], "walk": each.name[3:]} for each in folders]
     with tempfile.TemporaryDirectory() as scratch:
         videos = [Path(scratch, f"{number}.mp4") for number in range(len(folders))]

@@ -105,6 +105,24 @@ def test_two_who_cross_each_keep_their_own_samples(second_colour):
                 assert not (stay.mask(place) & ~masks[number - start]).any()
 
 
+def test_a_single_step_on_each_side_of_a_gap_is_enough():
+    masks = crossing(1, 270).copy()
+    for hidden in (slice(0, 50), slice(66, 73), slice(89, None)):
+        masks[hidden] = False
+    [walker] = followed((masks, 0, RED)).walkers
+    whole = of_masks(crossing(1, 270))
+    assert walker.walk.period == pytest.approx(whole.period, rel=0.06)
+    assert agreement(walker.walk, whole) > 0.8
+
+
+def test_frames_that_lose_half_of_the_body_are_left_out():
+    masks = crossing(1).copy()
+    masks[60:62, :55] = False
+    scene = followed((masks, 0, RED))
+    assert [number for number, fault in enumerate(scene.faults) if fault == reasons.MISSHAPEN] == [60, 61]
+    assert agreement(scene.walkers[0].walk, of_masks(crossing(1))) > 0.95
+
+
 def moving(shape):
     return np.array([shape(COLUMNS - 4 * frame, frame) for frame in range(100)])
 
