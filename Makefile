@@ -46,8 +46,6 @@ built-in-model: $(VENV)/installed
 
 segmenter: $(VENV)/installed
 	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python scripts/train_segmenter.py
-	OPENBLAS_NUM_THREADS=1 $(VENV)/bin/python scripts/train_segmenter.py --start gaitsub/video/segmenter.npz \
-		--steps 11000 --rate 0.0005 --seed 1
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

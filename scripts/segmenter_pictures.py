@@ -102,10 +102,7 @@ class Painter:
         """Ground, perhaps a wall, and things before it: (3, HEIGHT, WIDTH)."""
         regions = np.zeros((HEIGHT, WIDTH), np.uint8)
         if self.chance(0.6):
-            horizon = int(self.between(20, HEIGHT))
-            regions[:horizon] = 1
-            if self.chance(0.4):  # a skirting board or a kerb
-                regions[horizon : horizon + int(self.between(2, 7))] = 7
+            regions[: int(self.between(20, HEIGHT))] = 1
         for region in range(2, 2 + self.random.choice([0, 0, 1, 3, 6])):
             corners = self.random.integers(-20, HEIGHT, (2, 2)).tolist()
             if self.chance(0.5):
@@ -171,7 +168,7 @@ class Painter:
         colours = np.array(planes)
         if self.chance(0.8):
             rim = cover - shifted(blur(cover, 1.5), self.between(-3, 3), self.between(0, 2))
-            colours *= 1 + self.between(-0.3, 0.4) * rim + self.spread(0.03, 0.25) * self.texture("folds")
+            colours *= 1 + self.between(-0.3, 0.4) * rim + self.spread(0.02, 0.2) * self.texture("folds")
         if self.chance(0.4):
             colours[0] += cover * self.spread(2, 25) * self.texture("fine", "pattern")
         return colours, cover
@@ -195,7 +192,7 @@ class Painter:
                 down = self.between(-0.1, 0.3) * stature
                 cast = warp(cover, [[1, 0, right], [0, 1, down]])
                 softness = self.between(2, 8) if self.chance(0.75) else self.spread(0.3, 2)
-                light *= 1 - self.between(0.15, 0.65) * blur(cast, softness)
+                light *= 1 - self.between(0.1, 0.6) * blur(cast, softness)
         if self.chance(0.4):
             pool = np.zeros_like(cover)
             centre = soles + stature * np.array([self.between(-0.2, 0.2), self.between(-0.03, 0.02)])
@@ -238,8 +235,8 @@ class Painter:
         sharpening = self.between(0.2, 1.2) if self.chance(0.4) else 0
         bleeding = self.between(0.4, 1.5)
         black = self.between(0, 20)
-        if self.chance(0.45):  # the blur of motion
-            frame[0] += blur(frame[0] - scene[0], self.between(0.5, 1.6), 0) - (frame[0] - scene[0])
+        if self.chance(0.3):  # the blur of motion
+            frame[0] += blur(frame[0] - scene[0], self.between(0.5, 1.3), 0) - (frame[0] - scene[0])
         for picture in (frame, scene):
             luma = blur(picture[0], softness)
             picture[0] = black + (1 - black / 255) * (luma + sharpening * (luma - blur(luma, 1.2)))
@@ -272,7 +269,7 @@ class Painter:
             frame[plane] += self.spread(0.4, 3) * self.texture("fine", "folds") + self.random.normal(0, 0.7)
         frame = (frame + GREY_LEVEL).clip(0, 255)
         if self.chance(0.4):
-            quality = [cv2.IMWRITE_JPEG_QUALITY, int(self.between(25, 90))]
+            quality = [cv2.IMWRITE_JPEG_QUALITY, int(self.between(35, 90))]
             _, coded = cv2.imencode(".jpg", frame[0].round().astype(np.uint8), quality)
             frame[0] = cv2.imdecode(coded, cv2.IMREAD_GRAYSCALE)
         return frame, (scene + GREY_LEVEL).clip(0, 255)

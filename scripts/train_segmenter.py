@@ -129,14 +129,10 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=14000)
     parser.add_argument("--rate", type=float, default=0.002)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--start", type=Path, help="weights to go on from")
     parser.add_argument("-o", "--output", type=Path, default=WEIGHTS)
     options = parser.parse_args()
     random = np.random.default_rng(options.seed)
     weights = first_weights(random)
-    if options.start:
-        with np.load(options.start) as stored:
-            weights = {name: stored[name].astype(np.float32) for name in stored}
     painter = Painter(invent_figures(PEOPLE, random), random)
     train(Learner(weights), painter, options.steps, options.rate, options.output)
 
