@@ -2,12 +2,13 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from gaitsub.data.provenance import SamplesProvenance, Sampling
 from gaitsub.data.rows import PathName
@@ -20,7 +21,7 @@ from gaitsub.pipeline.inputs import as_samples, holds_artifact
 from gaitsub.pipeline.sampling import Plan, Several, is_filmed, make_plan, sample_walks
 from gaitsub.readers.discover import discover
 from gaitsub.readers.memory import GivenWalks, source_in_memory
-from gaitsub.readers.source import Source, with_background
+from gaitsub.readers.source import Source, Walk, with_background
 from gaitsub.runtime.progress import progress
 from gaitsub.runtime.threads import thread_map, threads
 from gaitsub.runtime.workers import process_map
@@ -28,11 +29,11 @@ from gaitsub.silhouettes.mask import PHOTOGRAPH
 from gaitsub.store.artifact import check_artifact_output
 from gaitsub.store.atomic import temporary_folder
 from gaitsub.store.writer import writing
-from gaitsub.walks.sampled import SampledWalk
 from gaitsub.walks.table import Walks, printable
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 SourceLike = PathName | GivenWalks
 
 IN_MEMORY = "the walks"
@@ -147,7 +148,7 @@ def write_samples(
     origin = origin_of(name, source, plan)
     with writing("samples", output) as writer:
         file = SamplesWriter(writer, origin, Walks.labelled(source.labels()), source.strays)
-        for walk in sample_source(source, plan, scheduler):
+        for walk in map_walks(sample_walks, source, plan, scheduler):
             file.add(walk)
         _check_usable(name, file.lost, len(source.walks))
         file.finish()
@@ -170,15 +171,17 @@ def origin_of(name: str, source: Source, plan: Plan) -> SamplesProvenance:
     )
 
 
-def sample_source(source: Source, plan: Plan, scheduler: str | None = None) -> Iterator[SampledWalk]:
-    """Each walk's samples, in order."""
+def map_walks(
+    read: Callable[[Plan, list[Walk]], list[T]], source: Source, plan: Plan, scheduler: str | None = None
+) -> Iterator[T]:
+    """What `read` gives for each walk, in order."""
     size = WALKS_PER_TASK[plan.form]
-    if any(is_filmed(walk) for walk in source.walks[:1]):
+    if is_filmed(source.walks[0]):
         size = 1
     elif plan.form == "frames":
         size = min(max(size, len(source.walks) // PLENTY_OF_TASKS), MOST_WALKS_PER_TASK)
     tasks = [source.walks[start : start + size] for start in range(0, len(source.walks), size)]
-    work = partial(sample_walks, plan)
+    work = partial(read, plan)
     if plan.form == "tensors" and not scheduler:  # sending them to a process costs more than the work
         done = thread_map(work, tasks)
     else:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,12 +18,10 @@ from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.pipeline.causes import POOR_MASKS
 from gaitsub.pipeline.enrolment import wanted_by
 from gaitsub.pipeline.naming import Naming
-from gaitsub.pipeline.preprocess import against_background, origin_of
-from gaitsub.pipeline.sampling import Plan, is_filmed, make_plan, read_walk
+from gaitsub.pipeline.preprocess import against_background, map_walks, origin_of
+from gaitsub.pipeline.sampling import Plan, is_filmed, make_plan, read_walks
 from gaitsub.readers.memory import loose_walks
 from gaitsub.readers.source import Source
-from gaitsub.runtime.progress import progress
-from gaitsub.runtime.workers import process_map
 from gaitsub.walks.sampled import SampledWalk
 from gaitsub.walks.table import Walks, printable
 
@@ -53,8 +50,8 @@ def answer_walks(
         plan = make_plan(source, wanted_by(naming.scorer.model))
     if annotated is not None:
         return _answer_and_annotate(source, plan, naming, direction, Path(annotated))
-    read = process_map(partial(read_walk, plan), source.walks, None)
-    return Probes(source, plan, naming, direction).answers(list(progress(read, len(source.walks), "walks")))
+    read = list(map_walks(read_walks, source, plan))
+    return Probes(source, plan, naming, direction).answers(read)
 
 
 def _answer_and_annotate(

@@ -108,8 +108,13 @@ def is_filmed(walk: Walk) -> bool:
     return isinstance(walk.content, Path) and is_video(walk.content)
 
 
+def read_walks(plan: Plan, walks: list[Walk]) -> "list[SampledWalk | Scene]":
+    """As `sample_walks`, but a clip comes back with all its walkers."""
+    return [_read_walk(plan, walk) for walk in walks]
+
+
 def _sample_walk(plan: Plan, walk: Walk) -> SampledWalk:
-    read = read_walk(plan, walk)
+    read = _read_walk(plan, walk)
     if isinstance(read, SampledWalk):
         return read
     from gaitsub.pipeline.filmed import sample_clip
@@ -118,7 +123,7 @@ def _sample_walk(plan: Plan, walk: Walk) -> SampledWalk:
         return sample_clip(read, plan.several)
 
 
-def read_walk(plan: Plan, walk: Walk) -> "SampledWalk | Scene":
+def _read_walk(plan: Plan, walk: Walk) -> "SampledWalk | Scene":
     """The samples or the fault of a walk, or all the walkers of a clip."""
     try:
         if is_filmed(walk):
