@@ -10,8 +10,9 @@ from gaitsub.silhouettes.walk import SampledPass
 LONGEST_GAP = 40  # aligned frames, over which a walker is taken to keep their rhythm
 LONGEST_WHOLE = 200  # aligned frames; a longer track has passes that can speak for themselves
 ENOUGH_CYCLES = 1.5  # for a pass to keep its own period
-ENOUGH_HALF_CYCLES = 2
-LEAST_ENDS = 0.85  # of a step
+ENOUGH_HALF_CYCLES = 3
+LEAST_STEP = 0.85  # the share of a step that a pass must hold
+LEAST_END = 0.25  # of a step; fewer frames beyond a cut add little
 
 
 def with_shared_period(passes: list[Pass], ticks: np.ndarray, side_on: bool) -> list[Pass]:
@@ -38,19 +39,28 @@ def with_shared_period(passes: list[Pass], ticks: np.ndarray, side_on: bool) -> 
     ]
 
 
-def with_joined_ends(sampled: SampledPass, frames: int) -> SampledPass:
-    """If half cycles are scarce, one more: what follows the last cut, and then what precedes the first."""
+def with_loose_ends(sampled: SampledPass, frames: int) -> SampledPass:
+    """If half cycles are scarce, the first and last step's worth of frames each give one more.
+
+    Those frames are rolled, so that the sample begins at a cut as the others do.
+    """
     if len(sampled.samples) >= ENOUGH_HALF_CYCLES or not len(sampled.cuts) or not sampled.period:
         return sampled
     step = sampled.period / 2
     last = len(sampled.source.aligned) - 1
-    before = sampled.cuts[0] / step
-    after = (last - sampled.cuts[-1]) / step
-    if before + after < LEAST_ENDS:
+    if last < LEAST_STEP * step:
         return sampled
+    first_cut = sampled.cuts[0]
+    last_cut = sampled.cuts[-1]
+    windows = []  # where each starts, and the cut within it
+    if first_cut > LEAST_END * step:
+        windows.append((0, first_cut))
+    if last - last_cut > LEAST_END * step and (last > (1 + LEAST_END) * step or not windows):
+        windows.append((last - step, last_cut))
 
-    phases = np.linspace(0, 1, frames)
-    seam = (after + 1 - before) / 2
-    times = np.where(phases <= seam, sampled.cuts[-1] + phases * step, sampled.cuts[0] - (1 - phases) * step)
-    joined = frames_at(sampled.source.aligned, times.clip(0, last))
-    return sampled._replace(samples=np.concatenate([sampled.samples, joined[None]]))
+    phases = np.linspace(0, step, frames)
+    rolled = [
+        frames_at(sampled.source.aligned, (start + (cut - start + phases) % step).clip(0, last))[None]
+        for start, cut in windows
+    ]
+    return sampled._replace(samples=np.concatenate([sampled.samples, *rolled]))

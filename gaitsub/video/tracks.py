@@ -20,7 +20,7 @@ from gaitsub.video import reasons as clip_reasons
 from gaitsub.video.episodes import Episode
 from gaitsub.video.likeness import Traits
 from gaitsub.video.looks import describe_look
-from gaitsub.video.short_passes import with_joined_ends, with_shared_period
+from gaitsub.video.short_passes import with_loose_ends, with_shared_period
 from gaitsub.video.steadying import steadied
 from gaitsub.video.walking import facing_its_travel, why_not_walking, with_likely_period
 from gaitsub.walks.sampled import SampledWalk
@@ -124,7 +124,7 @@ def _passes(
     passes = [with_likely_period(each, walker.boxes.at(each.members), tick) for each in passes]
     kept = []
     for plain in sample_passes(passes, sampling.frames, faults):
-        sampled = with_joined_ends(plain, sampling.frames) if sampling.frames else plain
+        sampled = with_loose_ends(plain, sampling.frames) if sampling.frames else plain
         members = sampled.source.members
         boxes = walker.boxes.at(members)
         doubt = find_doubt(walker, members)

@@ -16,7 +16,7 @@ def test_kth_from_one_clip_of_each_person(real_data, rates):
     mean = rates.kth(real_data / "videos/kth")["mean"]
     assert mean["Clips lost"] == 0
     assert mean["Rank-1, built-in"] >= 85
-    assert mean["Rank-1, trained on d1"] >= 80
+    assert mean["Rank-1, trained on d1"] >= 85
     assert mean["Strangers named"] <= 3.1
 
 
