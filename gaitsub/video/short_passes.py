@@ -52,7 +52,7 @@ def with_loose_ends(sampled: SampledPass, frames: int) -> SampledPass:
         return sampled
     first_cut = sampled.cuts[0]
     last_cut = sampled.cuts[-1]
-    windows = []  # where each starts, and the cut within it
+    windows: list[tuple[float, float]] = []  # where each starts, and the cut within it
     if first_cut > LEAST_END * step:
         windows.append((0, first_cut))
     if last - last_cut > LEAST_END * step and (last > (1 + LEAST_END) * step or not windows):
