@@ -14,6 +14,7 @@ from gaitsub.errors import DataError
 from gaitsub.evaluation.calibration import similarity
 from gaitsub.evaluation.matching import Index
 from gaitsub.evaluation.rules import RULES
+from gaitsub.pipeline.project import BLOCK_VALUES
 from gaitsub.pipeline.templates import walk_templates
 from gaitsub.walks.spans import Spans, first_rows
 from gaitsub.walks.table import Walks
@@ -22,9 +23,8 @@ MOST_PEOPLE = 100
 MOST_WALKS = 800
 MOST_VALUES = 1 << 22  # of all the templates together
 SAMPLES_EACH = 3  # of a walk
-BLOCK_VALUES = (
-    1 << 19
-)  # projected at once: few, so that the cohort does not raise the peak memory of training
+# It is projected in blocks of this share of the samples, so that it does not raise training's peak memory.
+BLOCK_SHARE = 0.01
 
 # So that training takes hardly longer, its cohort has this share of the walks, or else two for each person.
 TRAINING_SHARE = 0.08
@@ -122,7 +122,8 @@ def _chosen_spans(model: Model, walks: Walks, spans: Spans, most_walks: int) -> 
 def _make_cohort(model: Model, samples: Samples, spans: Spans) -> Cohort:
     with samples.opened():
         chosen = samples.pick(spans).in_memory()
-    templates, counts, sketches = walk_templates(model, chosen, BLOCK_VALUES)
+    block_values = min(round(BLOCK_SHARE * prod(samples.shape)), BLOCK_VALUES)
+    templates, counts, sketches = walk_templates(model, chosen, block_values)
     subjects = chosen.walks.subject_digests()
     cohort = Cohort(
         templates=_compact(templates),

@@ -30,6 +30,8 @@ COARSE = Scale(2.2, 2)  # blind to the holes and ragged edges of poor masks
 
 EDGE_DIRECTIONS = 12  # over the whole circle, since a body's front and back differ
 EDGE_COLUMNS = 8
+IMAGE_ROWS_AT_ONCE = 1000
+MOST_ROWS_AT_ONCE = 16
 EDGE_CELLS_IN_ROW = 2  # one above the other
 
 WAVELENGTHS = (6, 11, 20)  # pixels
@@ -83,28 +85,35 @@ def edge_histograms(images: np.ndarray, scale: Scale = FINE) -> np.ndarray:
     count = images.shape[2]
     down, rise = gaussian_windows(HEIGHT, *scale)
     across, run = gaussian_windows(WIDTH, *scale)
-    smooth_and_slope = np.stack([down, down * rise / scale.sigma], axis=1)
-    derivative_across = across * run / scale.sigma
+    # The gradient's x is smoothed down and sloped across, and its y the reverse.
+    filters_down = np.stack([down, down * rise / scale.sigma], axis=1)
+    filters_across = np.stack([across * run / scale.sigma, across])
 
-    # Half of a row is background in every image, and has no gradient.
-    occupied = (down > 0) @ images.any(axis=2)
-    extents = zip(_extents(down > 0), _extents(occupied), _extents(occupied @ (across.T > 0)), strict=True)
+    # A few rows are taken at once, so that their votes stay in the cache. Half of their columns are
+    # background in every image, and have no gradient.
+    step = int(np.clip(IMAGE_ROWS_AT_ONCE // count, 1, MOST_ROWS_AT_ONCE))
+    firsts = np.arange(0, len(down), step)
+    needed_rows = np.logical_or.reduceat(down > 0, firsts)
+    occupied = needed_rows @ images.any(axis=2)
+    extents = zip(_extents(needed_rows), _extents(occupied), _extents(occupied @ (across.T > 0)), strict=True)
 
     voting = _voting_weights()
     pooling = resize_weights(len(across), EDGE_COLUMNS).T
     zeros = np.zeros(len(across) * count, np.float32)  # several times faster to compare with than a 0
-    cells = np.zeros((len(down), EDGE_DIRECTIONS, EDGE_COLUMNS, count), np.float32)
-    for row, (rows, columns, reached) in enumerate(extents):  # one row's votes stay in the cache
+    cells = np.empty((len(down), EDGE_DIRECTIONS, EDGE_COLUMNS, count), np.float32)
+    for first, (rows, columns, reached) in zip(firsts, extents, strict=True):
+        own_cells = cells[first : first + step]
+        height = len(own_cells)
         strip = images[rows, columns].reshape(rows.stop - rows.start, -1)
-        smoothed, sloped = (smooth_and_slope[row, :, rows] @ strip).reshape(2, -1, count)
-        gradient = np.empty((3, reached.stop - reached.start, count), np.float32)
-        along_x, along_y, length = gradient
-        np.matmul(derivative_across[reached, columns], smoothed, out=along_x)
-        np.matmul(across[reached, columns], sloped, out=along_y)
-        np.sqrt(along_x**2 + along_y**2, out=length)
-        votes = voting @ gradient.reshape(3, -1)
-        np.maximum(votes, zeros[: length.size], out=votes)
-        np.matmul(pooling[:, reached], votes.reshape(EDGE_DIRECTIONS, -1, count), out=cells[row])
+        filtered = filters_down[first : first + step, :, rows].reshape(2 * height, -1) @ strip
+
+        gradient = np.empty((height, 3, reached.stop - reached.start, count), np.float32)  # x, y and length
+        slopes = gradient[:, :2]
+        np.matmul(filters_across[:, reached, columns], filtered.reshape(height, 2, -1, count), out=slopes)
+        np.sqrt(np.einsum("rkcn,rkcn->rcn", slopes, slopes), out=gradient[:, 2])
+        votes = voting @ gradient.reshape(height, 3, -1)
+        np.maximum(votes, zeros[: votes.shape[2]], out=votes)
+        np.matmul(pooling[:, reached], votes.reshape(height, EDGE_DIRECTIONS, -1, count), out=own_cells)
 
     pooled = resize_weights(len(down), EDGE_CELLS_IN_ROW * ROWS).T @ cells.reshape(len(down), -1)
     return np.sqrt(pooled, out=pooled).reshape(ROWS, -1, count)

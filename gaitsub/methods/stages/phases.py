@@ -31,11 +31,12 @@ def merged_into_phases(samples: np.ndarray) -> np.ndarray:
     """Half cycles with one mean frame for each phase, which leaves `phase_means` less to centre."""
     if not has_frames(samples):
         return samples
-    length = samples.shape[-1]
-    shares = _phase_shares(PHASES, length).T / length
-    return np.stack([sample.reshape(-1, length) @ shares for sample in samples]).reshape(
-        *samples.shape[:-1], PHASES
-    )
+    count, height, width, length = samples.shape
+    shares = _phase_shares(PHASES, length) / length
+    merged = np.empty((count, PHASES, height * width), np.float32)  # as `phase_means` will want them
+    for sample, phases in zip(samples, merged, strict=True):
+        np.matmul(shares, sample.reshape(-1, length).astype(np.float32).T, out=phases)
+    return merged.reshape(count, PHASES, height, width).transpose(0, 2, 3, 1)
 
 
 def _centring_weights(frames: np.ndarray, reach: float) -> np.ndarray:
