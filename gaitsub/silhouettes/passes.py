@@ -37,13 +37,11 @@ class Pass(NamedTuple):
     mirrored: bool
 
 
-def find_passes(walker: Walker, numbers: np.ndarray, size: tuple[int, int]) -> tuple[list[Pass], np.ndarray]:
+def find_passes(walker: Walker, times: np.ndarray, size: tuple[int, int]) -> tuple[list[Pass], np.ndarray]:
     """The passes, and the walker's faults with those of standing and turning added.
 
-    `numbers` (frames,) are the frames' own numbers, which show where some are missing. Floats are
-    taken as they are, for times in units of the usual interval.
+    `times` (frames,) are in units of the usual interval between frames, and need not be whole.
     """
-    times = numbers if numbers.dtype.kind == "f" else _times(numbers)
     faults = walker.faults.copy()
     passes = []
     waiting = list(_unbroken(walker, times))
@@ -90,7 +88,7 @@ def _examine(
     return Pass(members, frames, period, needs_turning(aligned, slides, walker.cropped), aligned.mirrored)
 
 
-def _times(numbers: np.ndarray) -> np.ndarray:
+def whole_times(numbers: np.ndarray) -> np.ndarray:
     """Whole times for the frames. One unit is the usual rise in number, and a fall is a long gap."""
     rises = numbers[1:] - numbers[:-1]
     if (rises == 1).all():

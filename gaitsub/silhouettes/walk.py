@@ -10,7 +10,7 @@ from gaitsub.silhouettes.cycles import cycle_signal, half_cycle_cuts
 from gaitsub.silhouettes.doubts import find_doubt
 from gaitsub.silhouettes.painting import thumbnails
 from gaitsub.silhouettes.parts import Parts, read_parts
-from gaitsub.silhouettes.passes import Pass, find_passes
+from gaitsub.silhouettes.passes import Pass, find_passes, whole_times
 from gaitsub.silhouettes.series import spread_places
 from gaitsub.silhouettes.templates import cycle_averages, half_cycles
 from gaitsub.silhouettes.walker import find_walker
@@ -47,7 +47,7 @@ def process_walk(
     """
     parts = read_parts(images)
     walker = find_walker(parts)
-    passes, faults = find_passes(walker, numbers, size)
+    passes, faults = find_passes(walker, whole_times(numbers), size)
     sampled = sample_passes(passes, frames, faults)
 
     walk = gather(sampled) if sampled else SampledWalk()
