@@ -35,7 +35,7 @@ def gallery(home):
 
 def test_known_people_are_named_in_the_order_given_and_strangers_are_not(gallery):
     numbers = [*range(20, 0, -1), *range(101, 121)]
-    paths = [str(write_walk(f"new/{number}", walk(number, 5))) for number in numbers]
+    paths = [write_walk(f"new/{number}", walk(number, 5)).as_posix() for number in numbers]
     found = as_json("identify", gallery, *paths, "--top", "3")
     assert [each["path"] for each in found["walks"]] == paths
     named = [each["subject"] for each in found["walks"]]
