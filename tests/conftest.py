@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,8 @@ def clean_result(done):
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    yield
+    sys.modules.pop("mine", None)  # many tests write a module of this name
 
 
 def pytest_sessionfinish(session):

@@ -43,7 +43,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.delitem(sys.modules, "mine", raising=False)  # another test may have had one
     write(tmp_path / "mine.py", SOURCE)
     yield tmp_path
     for name, module in list(sys.modules.items()):
