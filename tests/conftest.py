@@ -48,6 +48,7 @@ def clean_result(done):
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))  # loading a method adds its folder
     yield
     sys.modules.pop("mine", None)  # many tests write a module of this name
 
