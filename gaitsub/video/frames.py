@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-WORKING_SIDE = 400  # frames are halved until their shorter side is no longer than this
+WORKING_SIDE = 400  # frames are halved until their shorter side is at most this
 NO_COLOUR = 128  # in Cb and Cr
 
 
