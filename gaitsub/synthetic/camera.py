@@ -10,6 +10,7 @@ AIM = 0.5  # the height that the camera points at
 CORNERS = 16  # of an outline: from the top, down its right side, and up its left
 _ANGLES = 2 * np.pi * np.arange(CORNERS) / CORNERS
 OUTWARDS = np.array([np.sin(_ANGLES), -np.cos(_ANGLES)], np.float32)  # (column and row, CORNERS)
+LEAST_SPREAD = 1e-6  # square pixels, so that a flat blob seen from its edge still has corners
 
 
 class Camera(NamedTuple):
@@ -54,8 +55,29 @@ class Outlines(NamedTuple):
     depths: np.ndarray
 
 
+class _Ellipses(NamedTuple):
+    """Each blob in the picture.
+
+    Attributes:
+        centres: Column and row, (frames, blobs, 2).
+        spreads: The half axes times their transpose, (frames, blobs, 2, 2).
+        depths: (frames, blobs).
+    """
+
+    centres: np.ndarray
+    spreads: np.ndarray
+    depths: np.ndarray
+
+
 def outlines(solids: Solids, camera: Camera, travel: np.ndarray, growth: float = 0) -> Outlines:
     """`travel` (frames,) is how far along the path the solids are, and `growth` adds pixels all round."""
+    ellipses = _project(solids, camera, travel)
+    members = np.array(solids.members)
+    columns, rows = _hulls(*_corners(ellipses, growth), members)
+    return Outlines(columns, rows, ellipses.depths[:, members].mean(axis=2))
+
+
+def _project(solids: Solids, camera: Camera, travel: np.ndarray) -> _Ellipses:
     centres = np.stack(solids.centres, axis=1)
     centres[..., 0] += travel[:, None]
     axes = np.empty((*centres.shape, 3), np.float32)
@@ -67,25 +89,40 @@ def outlines(solids: Solids, camera: Camera, travel: np.ndarray, growth: float =
     depths = seen[..., 2:]
     slopes = seen[..., :2] / depths
     focal = float(camera.stature * np.hypot(camera.distance, camera.height - AIM))
-    places = focal * slopes + np.array(camera.size[::-1], np.float32) / 2
+    middle = np.array(camera.size[::-1], np.float32) / 2
 
     # A blob is small beside its distance, so the projection is linear across it and gives an ellipse.
     linear = (directions[:2] - slopes[..., None] * directions[2]) * (focal / depths[..., None])
-    ellipses = linear @ axes
-    spreads = np.einsum("fbik,fbjk->fbij", ellipses, ellipses)
-    pulls = (spreads.reshape(-1, 2) @ OUTWARDS).reshape(*places.shape, CORNERS)
-    radii = np.sqrt(pulls[:, :, 0] * OUTWARDS[0] + pulls[:, :, 1] * OUTWARDS[1] + 1e-6)
-    columns = places[..., :1] + pulls[:, :, 0] / radii + growth * OUTWARDS[0]
-    rows = places[..., 1:] + pulls[:, :, 1] / radii + growth * OUTWARDS[1]
-    reaches = columns * OUTWARDS[0] + rows * OUTWARDS[1]
+    half_axes = linear @ axes
+    spreads = np.einsum("fbik,fbjk->fbij", half_axes, half_axes)
+    return _Ellipses(focal * slopes + middle, spreads, depths[..., 0])
 
-    # In each direction, the hull's corner is that of the blob which reaches furthest.
-    members = np.array(solids.members)
-    best = [each[:, members[:, 0]] for each in (reaches, columns, rows)]
+
+def _corners(ellipses: _Ellipses, growth: float) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and rows (frames, blobs, CORNERS) of the points that lie furthest OUTWARDS.
+
+    In the direction u, that of an ellipse with the spread S is S u / sqrt(u' S u) from its centre.
+    """
+    centres = ellipses.centres
+    pulls = (ellipses.spreads.reshape(-1, 2) @ OUTWARDS).reshape(*centres.shape, CORNERS)
+    radii = np.sqrt(pulls[:, :, 0] * OUTWARDS[0] + pulls[:, :, 1] * OUTWARDS[1] + LEAST_SPREAD)
+    columns = centres[..., :1] + pulls[:, :, 0] / radii + growth * OUTWARDS[0]
+    rows = centres[..., 1:] + pulls[:, :, 1] / radii + growth * OUTWARDS[1]
+    return columns, rows
+
+
+def _hulls(columns: np.ndarray, rows: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From the blobs' corners to the solids', given their `members` (solids, MOST_BLOBS).
+
+    In each direction, the hull's corner is that of the blob which reaches furthest.
+    """
+    reaches = columns * OUTWARDS[0] + rows * OUTWARDS[1]
+    hull_reaches, hull_columns, hull_rows = (each[:, members[:, 0]] for each in (reaches, columns, rows))
     for place in range(1, MOST_BLOBS):
-        some = np.flatnonzero((members[:, place, None] != members[:, :place]).all(axis=1))
-        blobs = members[some, place]
-        further = reaches[:, blobs] > best[0][:, some]
-        for kept, offered in zip(best, (reaches, columns, rows), strict=True):
-            kept[:, some] = np.where(further, offered[:, blobs], kept[:, some])
-    return Outlines(best[1], best[2], depths[:, members, 0].mean(axis=2))
+        is_repeat = (members[:, place, None] == members[:, :place]).any(axis=1)
+        solids = np.flatnonzero(~is_repeat)
+        blobs = members[solids, place]
+        further = reaches[:, blobs] > hull_reaches[:, solids]
+        for kept, offered in [(hull_reaches, reaches), (hull_columns, columns), (hull_rows, rows)]:
+            kept[:, solids] = np.where(further, offered[:, blobs], kept[:, solids])
+    return hull_columns, hull_rows

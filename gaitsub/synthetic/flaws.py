@@ -106,8 +106,9 @@ def roughen(stretches: Stretches, pixels: float, random: np.random.Generator) ->
     """Move the left and the right edges by noise whose deviation is `pixels`."""
     shape = (2, stretches.frame.max(initial=0) + 1, stretches.row.max(initial=0) + RAGGED_ROWS)
     noise = random.standard_normal(shape, np.float32)
-    smooth = sum(np.roll(noise, -shift, axis=2) for shift in range(RAGGED_ROWS)) * (pixels / RAGGED_ROWS**0.5)
-    left, right = np.reshape(smooth, (2, -1)).take(stretches.frame * shape[2] + stretches.row, axis=1)
+    summed = sum(np.roll(noise, -shift, axis=2) for shift in range(RAGGED_ROWS))
+    smooth = np.reshape(summed * (pixels / RAGGED_ROWS**0.5), (2, -1))
+    left, right = smooth.take(stretches.frame * shape[2] + stretches.row, axis=1)
     return stretches._replace(left=stretches.left + left, right=stretches.right + right)
 
 

@@ -13,6 +13,7 @@ MOST_DEVIATIONS = 2.5
 CURVE_POINTS = 10  # in a cycle, at which a joint's angle is given
 JOINTS = ("hip", "knee", "ankle")
 STYLE_DEGREES = (1.4, 2.8, 3)  # how far each joint's curve is from the normal one
+UNSTEADY_STYLE = 0.25  # how much the curves differ between walks, as a share of that between people
 
 
 class Trait(NamedTuple):
@@ -173,7 +174,8 @@ def on_another_walk(person: Person, random: np.random.Generator, unsteadiness: f
         name: person.traits[name] + trait.unsteady * change
         for (name, trait), change in zip(TRAITS.items(), changes, strict=True)
     }
-    return person._replace(traits=traits, style=person.style + 0.25 * unsteadiness * _style(random))
+    style = person.style + UNSTEADY_STYLE * unsteadiness * _style(random)
+    return person._replace(traits=traits, style=style)
 
 
 def _draw(

@@ -83,5 +83,5 @@ def one_cycle(scene: Scene, shape: tuple[int, int, int], random: np.random.Gener
     aligned = align(runs, runs.boxes(runs.frame, period), frame_widths, (height, width)).frames
 
     cuts = half_cycle_cuts(np.tile(cycle_signal(aligned), 3), period)
-    cuts = cuts[cuts >= period][:3] - period
+    cuts = cuts[cuts >= period][:3] - period  # those of the middle cycle, which are clear of both ends
     return half_cycles(np.tile(aligned, (2, 1, 1)), cuts, frames)

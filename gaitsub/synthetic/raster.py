@@ -9,6 +9,8 @@ from gaitsub.synthetic.camera import CORNERS, Outlines
 from gaitsub.walks.spans import span_rows
 
 HOLE_WEIGHT = 1000  # more than the solids that can overlap
+COVER_CHANGES = np.array([1, -1, -HOLE_WEIGHT, HOLE_WEIGHT])  # where a solid opens and closes, and a hole
+PART_CODES = 256  # a pixel's code is its nearness times this, plus its part
 RIGHT_SIDE = np.arange(CORNERS // 2 + 1)
 LEFT_SIDE = -RIGHT_SIDE
 
@@ -55,12 +57,15 @@ def union(stretches: Stretches, holes: np.ndarray, size: tuple[int, int]) -> Run
     line = (stretches.frame * height + stretches.row) * (width + 1)
     is_hole = holes[stretches.solid]
 
-    # An edge is its place and its kind in one number, since sorting is faster than finding an order.
-    edges = np.sort(np.concatenate([4 * (line + start) + 2 * is_hole, 4 * (line + stop) + 2 * is_hole + 1]))
-    cover = np.cumsum(np.array([1, -1, -HOLE_WEIGHT, HOLE_WEIGHT])[edges & 3])
+    # An edge is its place and, in two bits, its kind, since sorting is faster than finding an order.
+    openings = 4 * (line + start) + 2 * is_hole
+    closings = 4 * (line + stop) + 2 * is_hole + 1
+    edges = np.sort(np.concatenate([openings, closings]))
+    cover = np.cumsum(COVER_CHANGES[edges & 3])
     places = edges >> 2
-    settled = np.diff(places, append=-1) != 0
-    changes = places[settled][np.diff(cover[settled] > 0, prepend=False)]
+    is_last_at_place = np.diff(places, append=-1) != 0
+    is_covered = cover[is_last_at_place] > 0
+    changes = places[is_last_at_place][np.diff(is_covered, prepend=False)]
     line, start = np.divmod(changes[::2], width + 1)
     frame, row = np.divmod(line, height)
     return Runs(frame, row, start, start + changes[1::2] - changes[::2])
@@ -81,8 +86,8 @@ def nearest_parts(
     _, height, width = shape
     start, stop = stretches.pixels(width)
     nearness = 1 + np.argsort(np.argsort(-depths, axis=1), axis=1)
-    codes = (256 * nearness + parts).astype(np.uint16)[stretches.frame, stretches.solid]
+    codes = (PART_CODES * nearness + parts).astype(np.uint16)[stretches.frame, stretches.solid]
     starts = (stretches.frame * height + stretches.row) * width + start
     frames = np.zeros(shape, np.uint16)
     np.maximum.at(frames.ravel(), span_rows(starts, stop - start), codes.repeat(stop - start))
-    return (frames % 256).astype(np.uint8)
+    return (frames % PART_CODES).astype(np.uint8)

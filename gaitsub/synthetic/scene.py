@@ -15,7 +15,9 @@ from gaitsub.synthetic.solids import Part, Solids
 from gaitsub.synthetic.wardrobe import Bag, Coat, add_bag, add_coat
 
 FRAME_RATE = 25
-LAYER = 0.02  # statures; solids share their depth, but trousers hide legs, and the face is not under the hair
+# A solid has one depth throughout. So trousers are brought forward by this many statures, to hide the legs,
+# and hair is put back, to show the face.
+LAYER = 0.02
 
 
 class Moments(NamedTuple):
@@ -34,9 +36,9 @@ class Scene(NamedTuple):
     bag: Bag | None = None
     flaws: Flaws = Flaws()
 
-    def passing(self, cycles: float, phase: float = 0, frame_rate: float = FRAME_RATE) -> Moments:
+    def passing(self, cycles: float, phase: float = 0) -> Moments:
         """A walk of so many cycles, from `phase` on, with its middle at the middle of the path."""
-        period = self.person.cycle_seconds * frame_rate
+        period = self.person.cycle_seconds * FRAME_RATE
         walked = np.arange(int(cycles * period)) / period
         return Moments(phase + walked, (walked - cycles / 2) * STRIDE * self.person.stride_gain)
 

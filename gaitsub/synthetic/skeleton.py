@@ -31,6 +31,8 @@ WAIST_SHARE = 0.33  # of the trunk, above the hips
 UPPER_ARM_SHARE = 0.55
 STRIDE = 0.8  # the length of two steps, at a gain of 1
 CARRYING_SWING = 0.3  # of the usual swing, in an arm that holds a bag
+LEAST_SWING = 2  # of an arm
+ELBOW_LAG = 0.3  # radians of the cycle, behind the shoulder
 STRIDE_VARIATION = 0.025  # between the strides of one walk
 
 
@@ -73,7 +75,7 @@ class Arms(NamedTuple):
 
 def pose(person: Person, cycles: np.ndarray, arms: Arms, random: np.random.Generator) -> Skeleton:
     """At the times `cycles` (frames,), counted in cycles from a strike of the left heel."""
-    phases = cycles + np.array([[0], [0.5]])
+    phases = cycles + np.array([[0], [0.5]])  # of the left leg and the right
     ahead = np.cos(2 * np.pi * cycles)  # 1 when the left leg leads
     standing = np.sin(2 * np.pi * cycles)  # 1 when the left leg bears the weight
     vigour = 1 + STRIDE_VARIATION * _wander(cycles, random)
@@ -171,10 +173,12 @@ def _arms(
     person: Person, shoulders: np.ndarray, phases: np.ndarray, vigour: np.ndarray, arms: Arms
 ) -> dict[str, np.ndarray]:
     """Each arm swings against its own leg, and the elbow bends as it comes forward."""
-    reach = vigour * max(person.arm_swing, 2) * (1 + SIDES * person.arm_uneven) * np.c_[list(arms.swings)]
+    swings = np.array(arms.swings)[:, None]
+    bends = np.array(arms.bends)[:, None]
+    reach = vigour * max(person.arm_swing, LEAST_SWING) * (1 + SIDES * person.arm_uneven) * swings
     angles = 2 * np.pi * (phases - person.arm_lag)
     upper = person.arm_forward - reach * np.cos(angles)
-    bend = person.elbow_bend + np.c_[list(arms.bends)] - person.elbow_gain * reach * np.cos(angles - 0.3)
+    bend = person.elbow_bend + bends - person.elbow_gain * reach * np.cos(angles - ELBOW_LAG)
     lower = upper + np.maximum(bend, 0)
 
     upper_turns = roll(-SIDES * person.arm_out) @ pitch(upper)

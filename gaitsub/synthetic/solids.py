@@ -1,6 +1,7 @@
 """What walkers are made of: ellipsoids that move, and the convex hulls of a few of them."""
 
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,8 +55,8 @@ class Solids:
 
     def chain(self, part: Part, *blobs: int) -> None:
         """A hull for each blob and the next."""
-        for place in range(len(blobs) - 1):
-            self.hull(part, *blobs[place : place + 2])
+        for pair in pairwise(blobs):
+            self.hull(part, *pair)
 
 
 def between(start: np.ndarray, stop: np.ndarray, share: float) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Coats and bags. Each is drawn at random within wide ranges."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from gaitsub.synthetic.skeleton import LEFT, RIGHT, Arms, Skeleton
 from gaitsub.synthetic.solids import Part, Solids, pitch, yaw
 
 BagKind = Literal["backpack", "satchel", "hand-held"]
+BAG_SHARES: dict[BagKind, float] = {"backpack": 0.3, "satchel": 0.45, "hand-held": 0.25}
 
 # The range of the hem's height in jackets, coats to the thigh and coats to the knee, and the share of each.
 HEMS = ((0.44, 0.52), (0.36, 0.44), (0.24, 0.36))
@@ -91,7 +92,7 @@ def invent_coat(random: np.random.Generator) -> Coat:
 
 
 def invent_bag(random: np.random.Generator, kind: BagKind | None = None) -> Bag:
-    kind = kind or get_args(BagKind)[random.choice(3, p=(0.3, 0.45, 0.25))]
+    kind = kind or list(BAG_SHARES)[random.choice(len(BAG_SHARES), p=list(BAG_SHARES.values()))]
     side = int(random.choice([LEFT, RIGHT]))
     size = (random.uniform(0.06, 0.115), random.uniform(0.055, 0.1), random.uniform(0.02, 0.045))
     shift = (random.uniform(-0.09, 0.06), random.uniform(-0.06, 0.12))
