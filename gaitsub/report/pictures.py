@@ -18,6 +18,7 @@ SHOWN_INPUTS = 256
 MOST_COLUMNS = 2  # a page's width
 PANEL_HEIGHT = 0.75  # of its width
 STRIP_TITLE_HEIGHT = 0.3  # inches
+FEATURES_SIZE = (5.4, 3.6)  # inches
 MOST_MARKERS = 40
 SUBJECT_MARKERS = "os^Dv<>P*X"
 ZERO_COLOUR = "0.72"
@@ -151,14 +152,21 @@ def silhouettes_figure(title: str, rows: Mapping[str, np.ndarray]) -> Figure:
 
 
 def features_figure(features: np.ndarray, subjects: np.ndarray) -> Figure:
-    """The first two of the features (samples, d), in a colour and a marker for each subject."""
-    figure = new_figure(5.4, 3.6)
+    """The first two of the features (samples, d), in a colour and a marker for each subject.
+
+    Of a lone feature, each subject has a row.
+    """
+    figure = new_figure(*FEATURES_SIZE)
     axes = figure.subplots()
     names = list(dict.fromkeys(subjects))
-    second = min(1, features.shape[1] - 1)
-    for name, marker in zip(names, cycle(SUBJECT_MARKERS), strict=False):
+    is_lone = features.shape[1] == 1
+    for row, (name, marker) in enumerate(zip(names, cycle(SUBJECT_MARKERS), strict=False)):
         own = features[subjects == name]
-        axes.scatter(own[:, 0], own[:, second], s=12, marker=marker)
-    axes.legend(axes.collections, names, title="subject", loc="center left", bbox_to_anchor=(1, 0.5))
-    axes.set(title="The first two features of each sample", xlabel="feature 1", ylabel="feature 2")
+        axes.scatter(own[:, 0], np.full(len(own), row) if is_lone else own[:, 1], s=12, marker=marker)
+    if is_lone:
+        axes.set_yticks(range(len(names)), names)
+        axes.set(title="The one feature of each sample", xlabel="feature 1", ylabel="subject")
+    else:
+        axes.legend(axes.collections, names, title="subject", loc="center left", bbox_to_anchor=(1, 0.5))
+        axes.set(title="The first two features of each sample", xlabel="feature 1", ylabel="feature 2")
     return figure

@@ -3,7 +3,7 @@ import pytest
 
 from gaitsub.evaluation.summary import ViewTable
 from gaitsub.report.figures import figure_bytes, styled
-from gaitsub.report.pictures import model_figure
+from gaitsub.report.pictures import features_figure, model_figure
 from gaitsub.report.plots import Line, cmc_plot, numbered, steps_plot, sweep_plot, view_heat_map
 
 
@@ -54,3 +54,10 @@ def test_every_image_has_a_colour_bar_and_exact_zeros_stand_out():
     assert all(image.colorbar for image in images)
     assert (images[0].get_array().mask == (sparse == 0)).all()
     assert "50% are exactly zero" in figures[0].axes[0].get_title()
+
+
+def test_a_lone_feature_is_not_drawn_as_two():
+    """LDA gives just one for two people."""
+    (axes,) = features_figure(np.array([[0.5], [0.7], [-2]]), np.array(["ann", "ann", "bob"])).axes
+    assert [each.get_offsets().tolist() for each in axes.collections] == [[[0.5, 0], [0.7, 0]], [[-2, 1]]]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["ann", "bob"]
