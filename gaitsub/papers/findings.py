@@ -3,18 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from gaitsub.data.comparison import Comparison
 from gaitsub.data.result import Result
-from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError
 from gaitsub.evaluation.statistics import ROUNDING, holm, mean_rate, paired_p_value
-from gaitsub.pipeline.finished import FinishedFolder, open_finished
 from gaitsub.report.tables import Table, cell
 
 LEVEL = 0.05
@@ -49,28 +45,6 @@ class Exhibit:
     notes: list[str] = field(default_factory=list)
 
 
-class FigureFolder(FinishedFolder):
-    """A folder of `compare` that is known to hold what a figure needs."""
-
-    samples: Samples
-    comparison: Comparison
-
-    @classmethod
-    def open(cls, folder: Path, config: str, labels: Iterable[str]) -> "FigureFolder":
-        finished = open_finished(folder)
-        missing = [label for label in labels if label not in finished.methods]
-        if missing or finished.samples is None or finished.comparison is None:
-            raise DataError(
-                f"{folder}: has no {f'result for {missing[0]}' if missing else 'comparison'}; "
-                f"make it with `gaitsub compare --config configs/{config}.toml`"
-            )
-        return cls(finished.samples, finished.methods, finished.comparison)
-
-    @property
-    def results(self) -> dict[str, Result]:
-        return {label: method.result for label, method in self.methods.items()}
-
-
 def tally(result: Result) -> Tally:
     return np.array(result.record.tally)
 
@@ -89,6 +63,7 @@ def _differences(ours: Tally, rivals: Sequence[Tally]) -> list[int]:
 
 
 def _of_signs(signs: Sequence[float]) -> Verdict:
+    """A lead over every rival bears a claim out, and a loss to any one refutes it."""
     if min(signs) < 0:
         return Verdict.NO
     return Verdict.YES if min(signs) > 0 else Verdict.NOISE
@@ -118,6 +93,7 @@ def holds(condition: bool | np.bool_) -> Verdict:
 
 
 def figure_of(rates: Mapping[str, float | None], key: str = "rank1") -> float:
+    """The rate at one rank, which a claim cannot do without."""
     rate = rates.get(key)
     if rate is None:
         raise DataError(f"the results have no figure at {key}; report that rank, of more subjects than it")

@@ -9,14 +9,15 @@ from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, choose, concerning
 from gaitsub.papers import rumlda, sbda_figures, sbda_tables
-from gaitsub.papers.findings import LEVEL, MARGIN, Exhibit, FigureFolder
+from gaitsub.papers.findings import LEVEL, MARGIN, Exhibit
+from gaitsub.papers.folders import FigureFolder
 from gaitsub.pipeline.experiment import SAMPLES
 from gaitsub.pipeline.inputs import as_samples
 from gaitsub.pipeline.page_files import PageFiles
 from gaitsub.pipeline.report import settings_table
 from gaitsub.report.figures import styled
 from gaitsub.report.page import render_page
-from gaitsub.report.result import caveats
+from gaitsub.report.result import SYNTHETIC, caveats, with_caveats
 from gaitsub.report.tables import Table, render
 from gaitsub.runtime.threads import threads
 
@@ -53,8 +54,8 @@ class Page(NamedTuple):
 
 TABLE_LABELS = (*sbda_tables.OURS, *sbda_tables.CLOSEST_RIVALS, "dater")
 SWEEP_LABELS = (
-    *(f"sbda cardinality={value}" for value in (3, 15, 30)),
-    *(f"sbda alpha={value}" for value in (0, 0.01)),
+    *(f"sbda cardinality={value}" for value in (sbda_figures.SMALL_K, sbda_figures.PAPERS_LARGEST_K, 30)),
+    *(f"sbda alpha={value}" for value in (0, sbda_figures.PAPERS_ALPHA)),
     "dater",
 )
 PAGES = {
@@ -116,40 +117,50 @@ def report_figure(
     page = choose(PAGES, figure, "figure")
     files = PageFiles.checked(output, plots, plot_format, plot_width)
     with threads(jobs), styled(files.width):
-        settings = None
-        if page.config:
-            compared = FigureFolder.open(Path(folder), page.config, page.labels)
-            samples = compared.samples
-            warnings = caveats(compared.comparison.first)
-            settings = settings_table(compared)
-        else:
-            samples = _half_cycles(Path(folder))
-            warnings = ["SYNTHETIC walkers"] if samples.provenance.synthetic else []
+        source = _compared(Path(folder), page.config, page.labels) if page.config else _sampled(Path(folder))
         with concerning(folder):
-            exhibit = page.draw(compared if page.config else samples)
-
-        protocol = compared.comparison.first.protocol if page.config else samples.require_protocol().name
-        data = f"Redone on {samples.provenance.preprocessing} samples, under the protocol {protocol}."
+            exhibit = page.draw(source.content)
         content = render_page(
             "figure",
             title=page.title,
-            caveats=warnings,
+            caveats=source.caveats,
             paper=page.paper,
-            data=data,
+            data=source.description,
             findings=Table("", ["Where", "The claim", "Found", "Does it hold?"], exhibit.findings),
             rules=[RULES] if page.config else [],
             exhibit=exhibit,
-            settings=settings,
+            settings=source.settings,
         )
         files.write(content, exhibit.plots)
-    return _as_text(page.title + "".join(f" [{warning}]" for warning in warnings), data, exhibit)
+    return _as_text(with_caveats(page.title, source.caveats), source.description, exhibit)
 
 
-def _half_cycles(folder: Path) -> Samples:
+class _Source(NamedTuple):
+    """What a page is drawn from, and what it must say about that."""
+
+    content: FigureFolder | Samples
+    description: str
+    caveats: list[str]
+    settings: Table | None
+
+
+def _compared(folder: Path, config: str, labels: tuple[str, ...]) -> _Source:
+    compared = FigureFolder.open(folder, config, labels)
+    first = compared.comparison.first
+    description = _description(compared.samples, first.protocol)
+    return _Source(compared, description, caveats(first), settings_table(compared))
+
+
+def _sampled(folder: Path) -> _Source:
     samples = as_samples(folder / SAMPLES)
     if samples.provenance.preprocessing.kind != "half-cycle":
         raise DataError(f"{samples.name}: holds averages; preprocess with --kind half-cycle for this figure")
-    return samples
+    description = _description(samples, samples.require_protocol().name)
+    return _Source(samples, description, [SYNTHETIC] if samples.provenance.synthetic else [], None)
+
+
+def _description(samples: Samples, protocol: str) -> str:
+    return f"Redone on {samples.provenance.preprocessing} samples, under the protocol {protocol}."
 
 
 def _as_text(title: str, data: str, exhibit: Exhibit) -> str:

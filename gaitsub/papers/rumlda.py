@@ -10,7 +10,6 @@ from gaitsub.data.result import Result
 from gaitsub.data.samples import Samples
 from gaitsub.papers.findings import (
     Exhibit,
-    FigureFolder,
     Finding,
     Verdict,
     beats,
@@ -21,6 +20,7 @@ from gaitsub.papers.findings import (
     named,
     tally,
 )
+from gaitsub.papers.folders import FigureFolder, Sweep
 from gaitsub.pipeline.finished import Finished
 from gaitsub.pipeline.report_plots import plot_of_curves
 from gaitsub.report.pictures import Matrix, panels_figure, silhouettes_figure
@@ -43,7 +43,8 @@ def algorithm(folder: FigureFolder) -> Exhibit:
     correlations = np.corrcoef(training.T)
     count = len(correlations)
     with_earlier = np.abs(np.tril(correlations, -1)).max(axis=1)
-    uncorrelated = int(np.sum(np.maximum.accumulate(with_earlier) < UNCORRELATED))
+    highest_so_far = np.maximum.accumulate(with_earlier)
+    uncorrelated = int(np.sum(highest_so_far < UNCORRELATED))
     found = f"The first {uncorrelated} of {count} features have correlations under {UNCORRELATED}."
     if uncorrelated < count:
         longest = max(folder.samples.provenance.shape)
@@ -73,13 +74,13 @@ def unfolded_samples(samples: Samples) -> Exhibit:
 
 def regularisation(folder: FigureFolder) -> Exhibit:
     """Fig. 3. The weakest regularisation stands for plain UMLDA."""
-    by_eta = {method.result.record.parameters["eta"]: method for method in folder.methods.values()}
-    etas = sorted(by_eta)
-    training = {f"eta {eta:g}": by_eta[eta].score(on_training=True, curve=True).result for eta in etas}
-    test = {f"eta {eta:g}": by_eta[eta].scored.result for eta in etas}
+    sweep = Sweep(folder, "rumlda", "eta")
+    methods = {f"eta {eta:g}": method for eta, method in sweep.methods.items()}
+    training = {label: _on_training(method) for label, method in methods.items()}
+    test = {label: method.scored.result for label, method in methods.items()}
     training_rates = list(_sample_rates(training).values())
     test_rates = list(_sample_rates(test).values())
-    at_etas = f"at eta {listed(f'{eta:g}' for eta in etas)}"
+    at_etas = sweep.at("eta")
     findings = [
         Finding(
             "Fig. 3(a)",
@@ -106,6 +107,10 @@ def regularisation(folder: FigureFolder) -> Exhibit:
     return Exhibit(findings, [table], plots)
 
 
+def _on_training(method: Finished) -> Result:
+    return method.score(on_training=True, curve=True).result
+
+
 def _sample_rates(results: dict[str, Result]) -> dict[str, float]:
     return {label: figure_of(result.sample_mean) for label, result in results.items()}
 
@@ -126,7 +131,7 @@ def _leads(rates: dict[str, float]) -> Verdict:
 def against_rivals(folder: FigureFolder) -> Exhibit:
     """Fig. 4."""
     methods = folder.methods
-    gallery = {label: method.score(on_training=True, curve=True).result for label, method in methods.items()}
+    gallery = {label: _on_training(method) for label, method in methods.items()}
     probes = {label: method.scored.result for label, method in methods.items()}
     few = {
         label: method.score(features=FEW_FEATURES, curve=False).result for label, method in methods.items()
@@ -135,7 +140,7 @@ def against_rivals(folder: FigureFolder) -> Exhibit:
     with_all = f"With {probes['rumlda'].features} features"
 
     ratios = methods["rumlda"].state(SCATTER_RATIOS)
-    last_above = {level: int(np.flatnonzero(np.r_[True, ratios >= level])[-1]) for level in PAPERS_RATIOS}
+    last_above = {level: _last_reaching(level, ratios) for level in PAPERS_RATIOS}
     findings = [
         Finding(
             "Fig. 4(a)",
@@ -178,6 +183,12 @@ def against_rivals(folder: FigureFolder) -> Exhibit:
     return Exhibit(findings, [_curve_table(gallery, probes)], plots)
 
 
+def _last_reaching(level: float, ratios: np.ndarray) -> int:
+    """The number, from 1, of the last feature whose ratio reaches the level, or 0 if none does."""
+    numbers = np.flatnonzero(ratios >= level) + 1
+    return int(numbers.max(initial=0))
+
+
 def _curve_table(gallery: dict[str, Result], probes: dict[str, Result]) -> Table:
     rows: list[list[Cell]] = []
     for label in probes:
@@ -199,17 +210,15 @@ def aggregation(folder: FigureFolder) -> Exhibit:
     single = folder.methods["rumlda"]
     matched_alike = single.score(matcher=matcher.rule, distance=matcher.distance).result
 
-    rates = _sequence_rates(
-        {"all": aggregate.result, "best": best, "alike": matched_alike, "own": single.result}
-    )
+    by_sequence = figure_of(aggregate.result.mean)
     by_sample = figure_of(aggregate.result.sample_mean)
     best_by_sample = max(figure_of(result.sample_mean) for result in alone)
     findings = [
         Finding(
             "Journal version",
             "Aggregating differently regularised learners beats any one of them, by sequence.",
-            f"All {count} together have a sequence CCR of {rates['all']:.1f}, and the best alone has "
-            f"{rates['best']:.1f}.",
+            f"All {count} together have a sequence CCR of {by_sequence:.1f}, and the best alone has "
+            f"{figure_of(best.mean):.1f}.",
             beats(tally(aggregate.result), tally(best)),
         ),
         Finding(
@@ -221,8 +230,8 @@ def aggregation(folder: FigureFolder) -> Exhibit:
         Finding(
             "Our question",
             "The aggregate also beats one learner that starts from LDA, as in the first paper.",
-            f"Matched alike, rumlda-a has {rates['all']:.1f} and rumlda {rates['alike']:.1f}. "
-            f"With its own matcher rumlda has {rates['own']:.1f}.",
+            f"Matched alike, rumlda-a has {by_sequence:.1f} and rumlda {figure_of(matched_alike.mean):.1f}. "
+            f"With its own matcher rumlda has {figure_of(single.result.mean):.1f}.",
             beats(tally(aggregate.result), tally(matched_alike)),
         ),
     ]

@@ -1,18 +1,12 @@
 """SBDA's samples, its algorithm, and the figures of its properties."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.figure import Figure
 
-from gaitsub.data.result import Result
 from gaitsub.data.samples import Samples
-from gaitsub.errors import DataError
 from gaitsub.papers.findings import (
     Exhibit,
-    FigureFolder,
     Finding,
-    Tally,
     Verdict,
     beats,
     figure_of,
@@ -22,8 +16,9 @@ from gaitsub.papers.findings import (
     listed,
     tally,
 )
+from gaitsub.papers.folders import FigureFolder, Sweep
 from gaitsub.pipeline.finished import Finished
-from gaitsub.pipeline.report_plots import SBDA_OBJECTIVE, plot_of_sweep, sweeps_of
+from gaitsub.pipeline.report_plots import SBDA_OBJECTIVE
 from gaitsub.report.pictures import Matrix, panels_figure, silhouettes_figure
 from gaitsub.report.plots import numbered, steps_plot
 from gaitsub.report.result import heading
@@ -36,6 +31,7 @@ SPARSE = 0.25  # the least share of zeros in a projection that is called sparse
 ROUNDING = 1e-9  # of the objective, relative to itself
 SEVERAL = 5  # iterations
 CONVERGED = 0.01  # a share of the objective
+SMALL_K = 3
 PAPERS_LARGEST_K = 15
 PAPERS_ALPHA = 0.01
 SMALL_LAMBDA = 0.01
@@ -48,7 +44,8 @@ def averages(samples: Samples) -> Exhibit:
     subject = samples.split().gallery.subjects[0]
     rows = {}
     for walk in usable[walks.subjects[usable] == subject][:SHOWN_WALKS]:
-        cycle = np.concatenate(samples[walks.spans(np.array([walk])).rows()[:2]], axis=2)
+        first_two_halves = walks.spans(np.array([walk])).rows()[:2]
+        cycle = np.concatenate(samples[first_two_halves], axis=2)
         frames = np.moveaxis(cycle, 2, 0)
         shown = np.linspace(0, len(frames) - 1, SHOWN_FRAMES).round().astype(int)
         rows[str(walks.paths[walk])] = np.array([*frames[shown], frames.mean(axis=0)])
@@ -72,7 +69,7 @@ def algorithm(folder: FigureFolder) -> Exhibit:
     zeros = [float(np.mean(matrix == 0)) for matrix in sparse]
     dense_zeros = [float(np.mean(matrix == 0)) for matrix in dense]
     objectives = {"fixed form": fixed.state(SBDA_OBJECTIVE), "paper's form": paper.state(SBDA_OBJECTIVE)}
-    rises = [int(np.sum(np.diff(values) > ROUNDING * values[1:])) for values in objectives.values()]
+    fixed_rises, papers_rises = map(_rises, objectives.values())
     findings = [
         Finding(
             "Table I",
@@ -92,9 +89,9 @@ def algorithm(folder: FigureFolder) -> Exhibit:
         Finding(
             "Theorem 4",
             "With fixed L1 weights, the objective never rises.",
-            f"In {len(objectives['fixed form'])} iterations it rises {rises[0]} times in the fixed form "
-            f"and {rises[1]} times in the paper's.",
-            holds(not any(rises)),
+            f"In {len(objectives['fixed form'])} iterations it rises {fixed_rises} times in the fixed form "
+            f"and {papers_rises} times in the paper's.",
+            holds(fixed_rises == papers_rises == 0),
         ),
     ]
     result = adaptive.result
@@ -110,6 +107,10 @@ def algorithm(folder: FigureFolder) -> Exhibit:
     return Exhibit(findings, plots=plots)
 
 
+def _rises(objective: np.ndarray) -> int:
+    return int(np.sum(np.diff(objective) > ROUNDING * objective[1:]))
+
+
 def _projections(method: Finished, stage: str) -> list[np.ndarray]:
     return [method.state(f"{stage}/projections/{mode}") for mode in range(2)]
 
@@ -123,36 +124,11 @@ def _projections_plot(title: str, projections: list[np.ndarray], prefix: str) ->
     return panels_figure(title, matrices)
 
 
-class _Sweep:
-    """The results of one method as one parameter varies, by its values in rising order."""
-
-    def __init__(self, folder: FigureFolder, method: str, name: str) -> None:
-        self.name = name
-        self.method = method
-        self.all_results = folder.results
-        labels = sweeps_of(self.all_results).get(name, {}).get(method)
-        if not labels:
-            raise DataError(f"has no sweep of {name} for {method}; use the figure's own config")
-        self.labels: dict[Any, str] = dict(sorted(labels.items()))
-        self.results: dict[Any, Result] = {
-            value: self.all_results[label] for value, label in self.labels.items()
-        }
-        self.tallies: dict[Any, Tally] = {value: tally(result) for value, result in self.results.items()}
-
-    def found(self, symbol: str) -> str:
-        rates = listed(figure_of(result.mean) for result in self.results.values())
-        return f"Mean rank-1 is {rates} at {symbol} {listed(f'{value:g}' for value in self.results)}."
-
-    def plot(self, topic: str) -> Figure:
-        title = heading(next(iter(self.results.values())), topic)
-        return plot_of_sweep(self.name, {self.method: self.labels}, self.all_results, title)
-
-
 def properties(folder: FigureFolder) -> Exhibit:
     """Fig. 2. The default form stops when its objective would rise, so convergence is of the fixed form."""
-    iterations = _Sweep(folder, "fixed form", "iterations")
-    cardinality, alpha, mu = (_Sweep(folder, "sbda", name) for name in ("cardinality", "alpha", "mu"))
-    objective = folder.methods[iterations.labels[max(iterations.labels)]].state(SBDA_OBJECTIVE)
+    iterations = Sweep(folder, "fixed form", "iterations")
+    cardinality, alpha, mu = (Sweep(folder, "sbda", name) for name in ("cardinality", "alpha", "mu"))
+    objective = iterations.methods[max(iterations.methods)].state(SBDA_OBJECTIVE)
     fall = 1 - objective[-1] / objective[0]
     left = objective[:SEVERAL][-1] / objective[-1] - 1
     larger = [each for value, each in cardinality.tallies.items() if value > PAPERS_LARGEST_K]
@@ -191,8 +167,8 @@ def properties(folder: FigureFolder) -> Exhibit:
         "fig2c": alpha.plot("Fig. 2(c): the L2 penalty"),
         "fig2d": mu.plot("Fig. 2(d): the balance mu"),
     }
-    for value in (3, PAPERS_LARGEST_K):
-        projections = _projections(folder.methods[cardinality.labels[value]], "sbda")
+    for value in (SMALL_K, PAPERS_LARGEST_K):
+        projections = _projections(cardinality.methods[value], "sbda")
         title = heading(result, f"SBDA's projections at K = {value}")
         plots[f"projections-{value}"] = _projections_plot(title, projections, "P_")
     return Exhibit(findings, plots=plots)
@@ -200,8 +176,8 @@ def properties(folder: FigureFolder) -> Exhibit:
 
 def robustness(folder: FigureFolder) -> Exhibit:
     """Fig. 3. Only the paper's form has a lambda to set."""
-    multiplier = _Sweep(folder, "one iteration as printed", "multiplier")
-    iterations = _Sweep(folder, "fixed form", "iterations")
+    multiplier = Sweep(folder, "one iteration as printed", "multiplier")
+    iterations = Sweep(folder, "fixed form", "iterations")
     best = max(multiplier.results, key=lambda value: figure_of(multiplier.results[value].mean))
     dater = folder.results["dater"]
     small = [each for value, each in multiplier.tallies.items() if value <= SMALL_LAMBDA]

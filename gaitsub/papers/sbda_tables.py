@@ -11,7 +11,6 @@ from gaitsub.evaluation.rates import subject_tally
 from gaitsub.evaluation.summary import rank_key
 from gaitsub.papers.findings import (
     Exhibit,
-    FigureFolder,
     Finding,
     Tally,
     Verdict,
@@ -22,6 +21,7 @@ from gaitsub.papers.findings import (
     named,
     tally,
 )
+from gaitsub.papers.folders import FigureFolder
 from gaitsub.pipeline.finished import Finished
 from gaitsub.report.comparison import comparison_notes, rank_table
 from gaitsub.report.result import heading
@@ -50,7 +50,7 @@ def probe_sets(samples: Samples) -> Exhibit:
     """Table II."""
     published = load_protocol("usf-v2.1").sizes
     walks = samples.walks
-    split = split_walks(samples.require_protocol(), walks)
+    split = split_walks(samples.require_protocol(), walks, ["probe"])
     enrolled = walks.subjects[split.gallery.walks]
     sizes = {
         name: int(np.isin(walks.subjects[spans.walks], enrolled).sum())
@@ -71,75 +71,89 @@ def probe_sets(samples: Samples) -> Exhibit:
     return Exhibit([finding], [table], notes=["The paper misprints the difference of F as shoe and view."])
 
 
-def usf_rank1(folder: FigureFolder) -> Exhibit:
-    """Table III."""
-    return _usf_rates(folder, "Table III", 1, lambda label: tally(folder.methods[label].result))
+class _Claims:
+    """Tests a table's claims about the mean rates at one rank."""
 
+    def __init__(self, folder: FigureFolder, place: str, rank: int) -> None:
+        self.folder = folder
+        self.place = place
+        self.rank = rank
+        results = folder.results
+        self.rates = {label: figure_of(result.mean, rank_key(rank)) for label, result in results.items()}
+        rivals = [label for label in self.rates if label not in OURS]
+        self.best_rival = max(rivals, key=self.rates.__getitem__)
 
-def usf_rank5(folder: FigureFolder) -> Exhibit:
-    """Table IV."""
-    exhibit = _usf_rates(folder, "Table IV", 5, lambda label: _tally_at(5, folder.methods[label]))
-    exhibit.notes.append("The paper's baseline row repeats its rank-1 figures, so it is left out.")
-    return exhibit
+    def test(self, claim: str, rule: Callable[..., Verdict], *labels: str) -> Finding:
+        """`rule` sets the first of the methods against the others."""
+        found = f"Mean rank-{self.rank} is {named({label: self.rates[label] for label in labels})}."
+        tallies = [_tally_at(self.rank, self.folder.methods[label]) for label in labels]
+        return Finding(self.place, claim, found, rule(*tallies))
 
 
 def _tally_at(rank: int, method: Finished) -> Tally:
     """The results keep that of rank-1 alone."""
+    if rank == 1:
+        return tally(method.result)
     trials = method.plainly_scored.trials
     subjects = method.features.walks.subjects[trials.probes.walks]
     as_first = replace(trials, ranks=np.where(trials.ranks <= rank, 1, trials.ranks))
     return subject_tally(as_first, subjects, across=False)
 
 
-def _usf_rates(folder: FigureFolder, place: str, rank: int, tally_of: Callable[[str], Tally]) -> Exhibit:
-    key = rank_key(rank)
-    rates = {label: figure_of(result.mean, key) for label, result in folder.results.items()}
-    best_rival = max((label for label in rates if label not in OURS), key=rates.__getitem__)
+def usf_rank1(folder: FigureFolder) -> Exhibit:
+    """Table III."""
+    return _usf_rates(folder, "Table III", 1)
 
-    def finding(claim: str, rule: Callable[..., Verdict], *labels: str) -> Finding:
-        found = f"Mean rank-{rank} is {named({label: rates[label] for label in labels})}."
-        return Finding(place, claim, found, rule(*map(tally_of, labels)))
 
+def usf_rank5(folder: FigureFolder) -> Exhibit:
+    """Table IV."""
+    exhibit = _usf_rates(folder, "Table IV", 5)
+    exhibit.notes.append("The paper's baseline row repeats its rank-1 figures, so it is left out.")
+    return exhibit
+
+
+def _usf_rates(folder: FigureFolder, place: str, rank: int) -> Exhibit:
+    claims = _Claims(folder, place, rank)
     findings = [
-        finding("SBDA is at least as good as DATER.", is_no_worse, "sbda", "dater"),
-        finding("SBDA is at least as good as MMFA and GTDA.", is_no_worse, "sbda", *CLOSEST_RIVALS),
-        finding("LDA after SBDA helps.", beats, "sbda-lda", "sbda"),
-        finding("SBDA+LDA beats the best of the rivals.", beats, "sbda-lda", best_rival),
+        claims.test("SBDA is at least as good as DATER.", is_no_worse, "sbda", "dater"),
+        claims.test("SBDA is at least as good as MMFA and GTDA.", is_no_worse, "sbda", *CLOSEST_RIVALS),
+        claims.test("LDA after SBDA helps.", beats, "sbda-lda", "sbda"),
+        claims.test("SBDA+LDA beats the best of the rivals.", beats, "sbda-lda", claims.best_rival),
     ]
-    comparison = folder.comparison
-    return Exhibit(
-        findings, [rank_table(comparison, key)], notes=comparison_notes(comparison, with_tests=rank == 1)
-    )
+    table = rank_table(folder.comparison, rank_key(rank))
+    return Exhibit(findings, [table], notes=comparison_notes(folder.comparison, with_tests=rank == 1))
 
 
 def casia_rates(folder: FigureFolder) -> Exhibit:
     """Table V."""
-    results = folder.results
-    rates = {label: figure_of(result.mean) for label, result in results.items()}
-    best_rival = max((label for label in rates if label not in OURS), key=rates.__getitem__)
-
-    def finding(claim: str, *labels: str) -> Finding:
-        found = f"Mean rank-1 is {named({label: rates[label] for label in labels})}."
-        return Finding("Table V", claim, found, beats(*(tally(results[label]) for label in labels)))
-
+    claims = _Claims(folder, "Table V", 1)
     findings = [
-        finding("SBDA beats the best of the rivals.", "sbda", best_rival),
-        finding("SBDA+LDA beats the best of the rivals.", "sbda-lda", best_rival),
-        finding("LDA after SBDA helps.", "sbda-lda", "sbda"),
+        claims.test("SBDA beats the best of the rivals.", beats, "sbda", claims.best_rival),
+        claims.test("SBDA+LDA beats the best of the rivals.", beats, "sbda-lda", claims.best_rival),
+        claims.test("LDA after SBDA helps.", beats, "sbda-lda", "sbda"),
     ]
+    note = "The paper gives neither its subjects nor its split, so only the order can be compared with it."
+    return Exhibit(findings, [_casia_table(folder)], notes=[note, *folder.results["sbda"].notes])
 
+
+def _casia_table(folder: FigureFolder) -> Table:
+    """The paper's columns are there only if the data is whole and real."""
+    results = folder.results
     keys = [rank_key(1), rank_key(5)]
+    # The paper's SBDA+LDA is our sbda-lda.
     published = {entry.method.lower().replace("+", "-"): entry.mean for entry in folder.comparison.published}
-    marked = with_best([[result.mean.get(key) for key in keys] for result in results.values()])
-    rows: list[list[Cell]] = []
-    for (label, result), (first, fifth) in zip(results.items(), marked, strict=True):
-        deviations = result.splits.deviation if result.splits else {}
-        rows.append([label, first, deviations.get(keys[0]), fifth, deviations.get(keys[1])])
-        if published:
-            rows[-1] += [float(published[label][key]) if label in published else None for key in keys]
     header = ["Method", "Rank-1", "Deviation", "Rank-5", "Deviation"]
     if published:
         header += ["The paper's rank-1", "The paper's rank-5"]
-    note = "The paper gives neither its subjects nor its split, so only the order can be compared with it."
-    table = Table(heading(results["sbda"], "CCR, %,"), header, rows)
-    return Exhibit(findings, [table], notes=[note, *results["sbda"].notes])
+
+    means = with_best([[result.mean.get(key) for key in keys] for result in results.values()])
+    rows = []
+    for (label, result), own_means in zip(results.items(), means, strict=True):
+        deviations = result.splits.deviation if result.splits else {}
+        row: list[Cell] = [label]
+        for key, mean in zip(keys, own_means, strict=True):
+            row += [mean, deviations.get(key)]
+        if published:
+            row += [float(published[label][key]) if label in published else None for key in keys]
+        rows.append(row)
+    return Table(heading(results["sbda"], "CCR, %,"), header, rows)

@@ -7,11 +7,13 @@ from gaitsub.evaluation.compared import Compared
 from gaitsub.evaluation.published import Published
 from gaitsub.evaluation.summary import Summary, ViewTable
 from gaitsub.report.result import (
+    RETRIEVAL_NAMES,
     caveats,
     curve_header,
     curve_row,
     heading,
     rank_name,
+    rank_number,
     rules_note,
     shown_ranks,
     span,
@@ -21,7 +23,6 @@ from gaitsub.report.tables import Cell, Table, csv_text, with_best
 SMALLEST_SHOWN_P = 0.001
 REFERENCE = "ref."
 TIME = "train_seconds"
-RETRIEVAL_NAMES = {"map": "mAP", "minp": "mINP", "pooled_rank1": "pooled rank-1"}
 
 
 def comparison_tables(comparison: Compared) -> list[Table]:
@@ -60,7 +61,7 @@ def rank_table(comparison: Compared, key: str) -> Table:
     quoted: list[list[Cell]] = []
     for entry, printed in _published(comparison, key):
         if len(names) == 1:
-            printed = [next(rate for rate in printed if rate is not None)]
+            printed = [next(rate for rate in printed if rate is not None)]  # the set's, or else a mean
         mark = 1 + _sources(comparison).index(entry.source)
         quoted.append([f"{entry.method} (published, {mark})", *printed, *[""] * len(extras)])
     title = heading(first, f"{rank_name(key).capitalize()} CCR, %,")
@@ -127,8 +128,10 @@ def _view_table(comparison: Compared, name: str) -> Table:
 
 
 def _by_probe_view(table: ViewTable | None, views: list[str]) -> list[float | None]:
+    if table is None:
+        return [None] * len(views)
     means = {}
-    for view, row in zip(table.probe, table.rank1, strict=True) if table else ():
+    for view, row in zip(table.probe, table.rank1, strict=True):
         figures = [rate for rate in row if rate is not None]
         means[view] = fmean(figures) if figures else None
     return [means.get(view) for view in views]
@@ -191,7 +194,7 @@ def comparison_csv(comparison: Compared) -> str:
     extras = _csv_extras(comparison)
     rows: list[list[Cell]] = []
     for key in shown_ranks(first):
-        rank = int(key.removeprefix("rank"))
+        rank = rank_number(key)
         for place, (label, result) in enumerate(comparison.methods.items()):
             own = [column[place] if rank == 1 or name == TIME else None for name, column in extras.items()]
             rows.append([label, origin, rank, *_rates(result, key), *own])

@@ -15,14 +15,17 @@ from PIL import Image, ImageDraw, ImageFont
 
 from gaitsub.report.figures import new_figure
 
-# Bright colours that stay apart for the colour-blind. The first is for what is no walker.
-COLOURS = ((255, 255, 255), (255, 214, 10), (86, 200, 255), (255, 140, 200), (70, 230, 160), (255, 150, 50))
+# Bright colours that stay apart for the colour-blind.
+COLOURS = ((255, 214, 10), (86, 200, 255), (255, 140, 200), (70, 230, 160), (255, 150, 50))
+WHITE = (255, 255, 255)  # for what is no walker
 FONT = Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans-Bold.ttf")
 LETTERS_IN_HEIGHT = 24
 LEAST_LETTER = 9  # pixels
 LINES_IN_HEIGHT = 300
 MOST_LETTERS = 40
 SUBPIXEL_BITS = 4
+HEAD_SHARE = 0.15  # of an outline's points, from the top. Their middle is steadier than the box's
+TAG_RISE = 1.3  # from the head to the top of its tag, in heights of the tag
 
 SHEET_WIDTH = 13  # inches
 SHEET_LETTERS = 135  # in a line of its heading
@@ -47,7 +50,7 @@ def draw_outlines(picture: np.ndarray, figures: Sequence[Outlined]) -> None:
     side = min(height, width)
     labels = []
     for mask, walker, label in figures:
-        colour = COLOURS[1 + (walker - 1) % (len(COLOURS) - 1)] if walker else COLOURS[0]
+        colour = COLOURS[(walker - 1) % len(COLOURS)] if walker else WHITE
         contours, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
         scale = np.array([width / mask.shape[1], height / mask.shape[0]])
         lines = [(contour[:, 0] + 0.5) * scale - 0.5 for contour in contours]
@@ -56,12 +59,12 @@ def draw_outlines(picture: np.ndarray, figures: Sequence[Outlined]) -> None:
         cv2.polylines(picture, fixed_point, True, colour, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
         if label and lines:
             points = np.concatenate(lines)
-            head = points[points[:, 1] <= np.quantile(points[:, 1], 0.15)]  # steadier than the box
+            head = points[points[:, 1] <= np.quantile(points[:, 1], HEAD_SHARE)]
             tag = _tag(label, colour, max(LEAST_LETTER, side // LETTERS_IN_HEIGHT))
             labels.append((tag[:height, :width], head[:, 0].mean(), head[:, 1].min()))
     for tag, column, row in labels:
         tall, wide = tag.shape[:2]
-        top = int(np.clip(row - 1.3 * tall, 0, height - tall))
+        top = int(np.clip(row - TAG_RISE * tall, 0, height - tall))
         left = int(np.clip(column - wide / 2, 0, width - wide))
         picture[top : top + tall, left : left + wide] = tag
 

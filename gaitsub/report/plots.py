@@ -29,6 +29,7 @@ LEGEND_CHARACTERS_AN_INCH = 15
 LEGEND_HANDLE_CHARACTERS = 8  # the room that a line's sample takes
 
 DET_TICKS = (0.01, 0.1, 1, 5, 20, 50, 80)  # per cent
+LEAST_RATE = 1e-4  # per cent
 DET_LIMITS = (0.01, 90)
 DET_MARGIN = 0.12  # deviates, below the lowest tick
 CMC_RANKS = 20
@@ -36,7 +37,10 @@ HEADROOM = 1.05
 LOGARITHMIC_SPAN = 100  # values that span this factor get a logarithmic axis
 MOST_DECADES = 6  # that have a label
 DARK_CELL = 55  # the rate from which a heat map's cell needs white text
-CELL_TEXT_WIDTH = 0.19  # inches
+CELL_TEXT_SIZE = 6.5  # points
+CELL_TEXT_WIDTH = 0.19  # inches, at that size
+HEAT_MAP_HEIGHT = 0.95  # of the column's width
+CELLS_SHARE = 0.65  # of the column's width; labels and the colour bar take the rest
 
 
 class Line(NamedTuple):
@@ -113,7 +117,7 @@ def cmc_plot(curves: Mapping[str, Sequence[float]], title: str) -> Figure:
 
 def _deviates(rates: Any) -> np.ndarray:
     """Per cent on the scale of normal deviates, on which 0 and 100 would be infinitely far."""
-    return ndtri(np.clip(rates, 1e-4, 100 - 1e-4) / 100)
+    return ndtri(np.clip(rates, LEAST_RATE, 100 - LEAST_RATE) / 100)
 
 
 def det_plot(histograms: dict[str, np.ndarray], title: str) -> Figure:
@@ -121,7 +125,8 @@ def det_plot(histograms: dict[str, np.ndarray], title: str) -> Figure:
     lowest = _deviates(DET_LIMITS[0])
     lines = {}
     for label, counts in histograms.items():
-        alarms, misses = np.unique(np.maximum(_deviates(error_curves(counts)), lowest), axis=1)
+        points = np.maximum(_deviates(error_curves(counts)), lowest)
+        alarms, misses = np.unique(points, axis=1)
         order = np.lexsort((-misses, alarms))
         lines[label] = Line(alarms[order], misses[order])
     figure = line_plot(lines, "false alarms, % (normal deviate scale)", "misses, %", title)
@@ -149,9 +154,9 @@ def sweep_plot(
 ) -> Figure:
     """Rates against a parameter, with a bar for each interval. Numbers stand at their true distances."""
     values = [value for line in lines.values() for value in line.x]
-    if not all(isinstance(value, int | float) and not isinstance(value, bool) for value in values):
+    is_numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
+    if not is_numeric:
         lines = {label: line._replace(x=list(map(str, line.x))) for label, line in lines.items()}
-        values = []
     figure = rate_plot(lines, name, y_label, title)
     axes = figure.axes[0]
     for drawn, (label, line) in zip(axes.get_lines(), lines.items(), strict=True):
@@ -159,9 +164,9 @@ def sweep_plot(
             if interval:
                 low, high = interval
                 axes.vlines(value, low, high, colors=drawn.get_color(), linewidth=0.6)
-        if not values:
+        if not is_numeric:
             drawn.set_linestyle("")  # nothing lies between two words
-    if values:
+    if is_numeric:
         _scale_for(axes, sorted(set(values)), name)
     return figure
 
@@ -186,12 +191,12 @@ def _scale_for(axes: Axes, values: list[float], name: str) -> None:
 def view_heat_map(views: ViewTable, title: str) -> Figure:
     """A pair of views that is not scored stays blank."""
     rates = np.array(views.rank1, float)
-    figure = column_figure(title, 0.95 * column_width())
+    figure = column_figure(title, HEAT_MAP_HEIGHT * column_width())
     axes = figure.subplots()
     image = axes.imshow(rates, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     figure.colorbar(image, label="rank-1 CCR, %", fraction=0.04, pad=0.02)
-    cell_width = 0.65 * column_width() / len(views.gallery)
-    text_size = 6.5 * min(1, cell_width / CELL_TEXT_WIDTH)
+    cell_width = CELLS_SHARE * column_width() / len(views.gallery)
+    text_size = CELL_TEXT_SIZE * min(1, cell_width / CELL_TEXT_WIDTH)
     for row, column in np.argwhere(np.isfinite(rates)):
         rate = rates[row, column]
         colour = "white" if rate > DARK_CELL else "black"

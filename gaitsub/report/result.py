@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from gaitsub.evaluation.summary import CurvePoint, Interval, Retrieval, StatedRules, Summary
 from gaitsub.report.tables import Cell, Table, cell, csv_text
 
-RETRIEVAL_FIGURES = ("map", "minp", "pooled_rank1")
+SYNTHETIC = "SYNTHETIC walkers"
+RETRIEVAL_NAMES = {"map": "mAP", "minp": "mINP", "pooled_rank1": "pooled rank-1"}
 
 
 def caveats(result: Summary) -> list[str]:
     """What a reader must know before trusting the figures. Every output carries these."""
     applies = {
-        "SYNTHETIC walkers": result.synthetic,
+        SYNTHETIC: result.synthetic,
         "ADAPTED to the unlabelled probe sets": result.adapted,
         "rates on the TRAINING set": result.on_training,
         "SAME-WALK test samples": result.same_walk,
@@ -25,11 +26,19 @@ def heading(result: Summary, topic: str) -> str:
         text += f", mean of {result.splits.count} splits"
     elif result.split:
         text += f", split {result.split} alone"
-    return text + "".join(f" [{caveat}]" for caveat in caveats(result))
+    return with_caveats(text, caveats(result))
+
+
+def with_caveats(title: str, warnings: list[str]) -> str:
+    return title + "".join(f" [{warning}]" for warning in warnings)
 
 
 def rank_name(key: str) -> str:
     return key.replace("rank", "rank-")
+
+
+def rank_number(key: str) -> int:
+    return int(key.removeprefix("rank"))
 
 
 def span(interval: Interval | None) -> str | None:
@@ -174,7 +183,7 @@ def result_csv(result: Summary) -> str:
     warnings = "; ".join(caveats(result))
     rows: list[list[Cell]] = []
     for key in shown_ranks(result):
-        rank = int(key.removeprefix("rank"))
+        rank = rank_number(key)
         figures: list[list[Cell]] = [
             [name, probes.rates[key], probes.samples.rates[key], probes.hits[key], probes.trials]
             for name, probes in result.probes.items()
@@ -182,7 +191,7 @@ def result_csv(result: Summary) -> str:
         figures.append(["mean", result.mean[key], result.sample_mean[key], None, None])
         figures.append(["weighted mean", result.weighted_mean[key], None, None, None])
         rows += [[result.method, result.protocol, rank, *each, warnings] for each in figures]
-    for figure in RETRIEVAL_FIGURES:
+    for figure in RETRIEVAL_NAMES:
         rates = {name: getattr(probes, figure) for name, probes in result.probes.items()}
         rates["mean"] = getattr(result.retrieval, figure, None)
         rows += [

@@ -49,7 +49,8 @@ def _has_stages(walk: SampledWalk) -> bool:
 
 
 def _row_count(walk: SampledWalk) -> int:
-    return [walk.found is not None, _has_stages(walk)].count(True)
+    """One row shows the masks as they were found, and one the later stages."""
+    return int(walk.found is not None) + int(_has_stages(walk))
 
 
 def _colour(walk: SampledWalk) -> str:

@@ -98,3 +98,16 @@ def test_a_figure_names_the_config_that_its_folder_lacks(done):
     assert "configs/rumlda-fig4.toml" in refused(*command, "rumlda-fig4")
     assert "rumlda-fig4" in refused(*command, "fig4", status=2)
     assert "--methods" in refused(*command, "rumlda-fig2", "--methods", "pca", status=2)
+
+
+def test_a_figure_leaves_out_the_other_methods_of_its_folder(done):
+    Path("more.toml").write_text('methods = ["rumlda", "pca"]\nsweep.rumlda.eta = [1, 100]', "utf-8")
+    gaitsub("compare", done / "samples.h5", "-o", "out", "--config", "more.toml")
+    printed = gaitsub("report", "out", "-o", "page.html", "--figure", "rumlda-fig3").stdout
+    assert "at eta 1 and 100" in " ".join(printed.split()) and "pca" not in printed
+
+
+def test_the_table_of_probe_sets_needs_probes(tree):
+    Path("gallery-alone.toml").write_text("gallery = {}", "utf-8")
+    gaitsub("preprocess", tree, "-o", "out/samples.h5", "--protocol", "gallery-alone.toml")
+    assert "no probe" in refused("report", "out", "-o", "page.html", "--figure", "sbda-table2")
