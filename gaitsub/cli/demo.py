@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from gaitsub.cli import options
+from gaitsub.errors import UsageError
 
 USUAL = 24
 FULL = 122
@@ -35,20 +36,18 @@ FULL = 122
 @options.working
 def command(output: Path, subjects: int | None, full: bool, video: bool, as_json: bool, **given: Any) -> None:
     """Run everything on synthetic walkers, probes A-L."""
+    if video and (full or subjects or given["method"]):
+        raise UsageError("--video has its own people and model; it takes no --full, --subjects or --method")
+    if full and subjects:
+        raise UsageError("--full and --subjects both set the number of people; give only one")
+
     if video:
         from gaitsub.pipeline.video_demo import video_demo
 
-        if full or subjects or given["method"]:
-            raise click.UsageError(
-                "--video has its own people and model; it takes no --full, --subjects or --method"
-            )
         options.print_object(video_demo(output, given["seed"] or 0), as_json)
-        return
+    else:
+        from gaitsub.pipeline.config import configure
+        from gaitsub.pipeline.demo import demo
 
-    from gaitsub.pipeline.config import configure
-    from gaitsub.pipeline.demo import demo
-
-    if full and subjects:
-        raise click.UsageError("--full and --subjects both set the number of people; give only one")
-    result = demo(output, FULL if full else subjects or USUAL, configure(**given))
-    options.print_object(result, as_json)
+        people = FULL if full else subjects or USUAL
+        options.print_object(demo(output, people, configure(**given)), as_json)

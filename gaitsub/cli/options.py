@@ -73,7 +73,8 @@ def _ranks(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) 
     text = joined(ctx, option, texts)
     if text is None:
         return None
-    return tuple(sorted({COUNT.convert(each, option, ctx) for each in text.split(",")}))
+    ranks = {COUNT.convert(each, option, ctx) for each in text.split(",")}
+    return tuple(sorted(ranks))
 
 
 def print_json(value: Any) -> None:

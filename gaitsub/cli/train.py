@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def _option(name: str, declared: "Parameter") -> click.Option:
+    """Click parses switches, choices and plain numbers, and the parameter itself all else."""
     flag = "--" + name.replace("_", "-")
     text = declared.help if declared.default is None else f"{declared.help}  [default: {declared.default}]"
     kind = declared.kind
@@ -23,7 +24,9 @@ def _option(name: str, declared: "Parameter") -> click.Option:
     if get_origin(kind) is Literal:
         return click.Option([flag, name], type=click.Choice(get_args(kind)), help=text)
     plain, *_ = get_args(kind) or [kind]  # int, of int | None
-    if plain in (int, float) and not isinstance(declared.default, tuple | list) and str not in get_args(kind):
+    is_list = isinstance(declared.default, tuple | list)
+    takes_words = str in get_args(kind)
+    if plain in (int, float) and not is_list and not takes_words:
         return click.Option([flag, name], type=plain, help=text)
     return click.Option([flag, name], callback=partial(_parse, declared), help=text)
 
@@ -57,7 +60,8 @@ def _method_command(name: str) -> click.Command:
     taken = {"method", "help", *(option.name for option in train_method.params)}
     if clashes := sorted(taken & set(declared), key=str):
         raise UsageError(f"{name}: `train` has an option called {clashes[0]} already; rename that parameter")
-    train_method.params[2:2] = [_option(key, each) for key, each in declared.items()]
+    samples, output, *shared = train_method.params
+    train_method.params = [samples, output, *(_option(key, each) for key, each in declared.items()), *shared]
     return train_method
 
 

@@ -140,11 +140,11 @@ def test_the_demo_replaces_only_its_own_frames():
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "log_message", lambda *_: None)
     (tmp_path / "served").mkdir()
     with HTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
     ) as server:
-        server.RequestHandlerClass.func.log_message = lambda *_: None
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -199,13 +199,12 @@ def test_options_that_cannot_apply_are_refused(done):
     samples = done / "samples.h5"
     assert "--walk" in refused("show", done / "model.h5", "-o", "m.png", "--walk", "001", status=2)
     assert "only one" in refused("demo", "--full", "--subjects", "3", status=2)
+    assert "own people" in refused("demo", "--video", "--subjects", "3", status=2)
     assert "pattern" in refused("run", samples, "-o", "out", "--pattern", "{subject}", status=2)
     assert "no effect" in refused(
         "train", "rumlda", samples, "-o", "m.h5", "--eta", 1, "--gamma", 1, status=2
     )
     assert "no split 2" in refused("train", "pca", samples, "-o", "m.h5", "--split", "2", status=2)
-    assert "--seed" in refused("train", "band-kda", samples, "-o", "m.h5", "--seed", "9" * 23, status=2)
-    assert "ridge" in refused("train", "lda", samples, "-o", "m.h5", "--ridge", "1e308", status=2)
 
 
 def test_large_averages_are_within_the_limit_and_large_half_cycles_are_not(tree):

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 import pytest
 
-from gaitsub.cli import COMMANDS, cli
+from gaitsub.cli import COMMANDS, cli, evaluate
+from gaitsub.evaluation.protocol import SHIPPED
 from tests.tools import as_json, gaitsub, refused
 
 
@@ -116,3 +117,9 @@ def test_a_search_needs_values(averages):
     assert "features=A,B,C" in refused(
         "tune", "pca", averages, "-o", "b.toml", "--search", "features", status=2
     )
+
+
+def test_the_help_names_every_shipped_protocol():
+    """The list is written out, so that --help need not import NumPy."""
+    (text,) = [each.help for each in evaluate.command.params if each.name == "protocol"]
+    assert set(text.partition(", or ")[0].split(", ")) == set(SHIPPED)

@@ -113,8 +113,8 @@ def test_latex_shows_that_rates_are_adapted_and_takes_a_citation_for_a_label(don
 
 @pytest.mark.parametrize(("method", "option"), [("lda", "--ridge=1e308"), ("rumlda", f"--seed={10**22}")])
 def test_a_number_that_would_overflow_is_a_wrong_call(method, option, done):
-    result = gaitsub("train", method, done / "samples.h5", "-o", "model.h5", option, status=2)
-    assert re.search("ridge|seed", result.stderr)
+    message = refused("train", method, done / "samples.h5", "-o", "model.h5", option, status=2)
+    assert re.search("ridge|seed", message)
 
 
 def test_a_part_of_casia_b_is_told_which_subjects_are_wanted(tree):
