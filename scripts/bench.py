@@ -20,7 +20,13 @@ import gaitsub
 
 PEERS = sys.executable, Path(__file__).absolute().with_name("peers.py")
 PASSES = 6  # in the 1080p video
-Row = tuple[str, str, Timed, float]
+USUAL_PATHS = {
+    "usf": "data/usf-v1.7",
+    "casia-a": "data/casia-a",
+    "casia-b": "data/casia-b",
+    "earlier": "earlier",
+}
+Row = tuple[str, str, Timed, float]  # the work, the baseline, our run, and the baseline's seconds
 
 
 def peer(*arguments: object, repeats: int = 1, fit_alone: bool = False) -> float:
@@ -36,7 +42,8 @@ def enlarge(usf: Path, size: str, averages: int = 0) -> None:
     samples = stored.array()
     labels = stored.subjects.astype(int)
     if averages:
-        samples, labels = samples[:averages].mean(3, dtype=np.float32), labels[:averages]
+        samples = samples[:averages].mean(3, dtype=np.float32)
+        labels = labels[:averages]
         savemat("averages.mat", {"samples": np.moveaxis(samples, 0, -1), "labels": labels})
         timed(GAITSUB, "preprocess", "averages.mat", "-o", "samples.h5")
     np.savez("samples.npz", samples=samples, labels=labels)
@@ -145,6 +152,7 @@ def whole_run(paths: argparse.Namespace) -> Iterator[Row]:
     yield "run, CASIA-B cross-view", f"the earlier checkout, {theirs.megabytes:.0f} MB", ours, theirs.seconds
 
 
+# Each with the path that it needs.
 BENCHMARKS = {
     whole_run: "earlier",
     startup: "usf",
@@ -159,15 +167,11 @@ BENCHMARKS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("usf", "casia-a", "casia-b"):
-        parser.add_argument(
-            f"--{name}",
-            type=lambda text: Path(text).absolute(),
-            default=f"data/{name}".replace("usf", "usf-v1.7"),
-        )
-    parser.add_argument("--earlier", type=lambda text: Path(text).absolute(), default="earlier")
+    for name, default in USUAL_PATHS.items():
+        parser.add_argument(f"--{name}", type=lambda text: Path(text).absolute(), default=default)
     parser.add_argument("--only", nargs="+", choices=[each.__name__ for each in BENCHMARKS])
-    paths, rows = parser.parse_args(), []
+    paths = parser.parse_args()
+    rows = []
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for benchmark, data in BENCHMARKS.items():
             if paths.only and benchmark.__name__ not in paths.only:

@@ -6,16 +6,13 @@ The embeddings are synthetic: each subject is a random point, and each walk is t
 
 import argparse
 import json
-import sys
 import tempfile
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-from timing import timed
-
-from gaitsub.algebra.stacks import LazyStack
+from timing import GAITSUB, timed
 
 Labels = list[tuple[str, str, str]]  # each walk's subject, condition and view
 
@@ -58,15 +55,14 @@ BENCHMARKS: dict[str, Callable[[], Labels]] = {
 }
 
 
-def embeddings(labels: Labels, shape: tuple[int, ...]) -> LazyStack:
+def embeddings(labels: Labels, shape: tuple[int, ...]) -> np.ndarray:
     random = np.random.default_rng(0)
-    _, people = np.unique(
-        [view if subject == "distractor" else subject for subject, _, view in labels], return_inverse=True
-    )
+    names = [view if subject == "distractor" else subject for subject, _, view in labels]
+    _, people = np.unique(names, return_inverse=True)
     points = random.standard_normal((len(labels), IDENTITY_SIZE), np.float32)
     walks = points[people] + NOISE * random.standard_normal(points.shape, np.float32)
     spread = random.standard_normal((IDENTITY_SIZE, np.prod(shape)), np.float32)
-    return LazyStack((len(labels), *shape), lambda rows: (walks[rows] @ spread).reshape(-1, *shape))
+    return (walks @ spread).reshape(-1, *shape)
 
 
 def write(name: str, shape: tuple[int, ...], folder: Path) -> list[object]:
@@ -75,7 +71,7 @@ def write(name: str, shape: tuple[int, ...], folder: Path) -> list[object]:
     path = folder / f"{name}-{'x'.join(map(str, shape))}.npz"
     if not path.exists():
         subject, condition, view = np.array(labels).T
-        np.savez(path, features=embeddings(labels, shape)[:], subject=subject, condition=condition, view=view)
+        np.savez(path, features=embeddings(labels, shape), subject=subject, condition=condition, view=view)
     if name != "gait3d":
         return [path, "--protocol", name]
     probes = labels[:1000]
@@ -95,9 +91,7 @@ def main() -> None:
     for name in given.names or BENCHMARKS:
         with tempfile.TemporaryDirectory() as temporary:
             arguments = write(name, shape, given.keep or Path(temporary))
-            done = timed(
-                sys.executable, "-m", "gaitsub", "evaluate", *arguments, "--json", "--jobs", given.jobs
-            )
+            done = timed(GAITSUB, "evaluate", *arguments, "--json", "--jobs", given.jobs)
         rate = json.loads(done.printed)["mean"]["rank1"]
         print(f"{name} {given.shape}: {done.seconds:.1f} s, {done.megabytes:.0f} MB, rank-1 {rate:.1f}")
 

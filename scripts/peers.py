@@ -47,6 +47,7 @@ def rumlda_features(samples: Any, labels: Any, share_a_pass: bool) -> Any:
     features = np.zeros((64, count))
 
     def best(partial: Any, earlier: Any) -> Any:
+        """The vector of one mode, from the samples (n, length) projected in the other two."""
         means = classes @ partial
         between = means.T @ means
         within = partial.T @ partial - between + 100 * np.eye(len(between))
@@ -60,7 +61,8 @@ def rumlda_features(samples: Any, labels: Any, share_a_pass: bool) -> Any:
         return (down @ samples.reshape(count, height, -1)).reshape(count, width, frames)
 
     for found in range(len(features)):
-        across, along = np.ones(width), np.ones(frames)
+        across = np.ones(width)
+        along = np.ones(frames)
         for _ in range(10):
             by_height = samples.reshape(-1, width * frames) @ np.kron(across, along)
             down = best(by_height.reshape(count, height), features[:found])
@@ -115,17 +117,17 @@ def cross_view(model_path: str, samples_path: str) -> None:
         counts = file["walks/samples"][:]
         labels = dict(zip(file["walks/columns"].asstr()[:], file["walks/labels"].asstr()[:].T, strict=True))
     walks = np.split(np.concatenate(features), np.cumsum(counts)[:-1])
-    tested, views = (labels["subject"] > "074") & (counts > 0), labels["view"]
+    tested = (labels["subject"] > "074") & (counts > 0)
+    views = labels["view"]
     enrolled = np.isin(labels["condition"], ["nm-01", "nm-02", "nm-03", "nm-04"])
     hits = []
     for view in set(views):
         gallery = np.flatnonzero(tested & enrolled & (views == view))
-        known, starts = (
-            np.concatenate([walks[each] for each in gallery]),
-            np.cumsum(counts[gallery]) - counts[gallery],
-        )
+        known = np.concatenate([walks[each] for each in gallery])
+        starts = np.cumsum(counts[gallery]) - counts[gallery]
         for probe in np.flatnonzero(tested & ~enrolled & (views != view)):
-            distances = np.median(np.minimum.reduceat(cdist(walks[probe], known), starts, axis=1), 0)
+            nearest = np.minimum.reduceat(cdist(walks[probe], known), starts, axis=1)
+            distances = np.median(nearest, axis=0)
             hits.append(labels["subject"][gallery[distances.argmin()]] == labels["subject"][probe])
     print(f"rank-1 {100 * np.mean(hits):.1f}")
 
