@@ -1,115 +1,128 @@
-"""How time and memory grow, on synthetic data: python scripts/scale.py {tenfold,ou-mvlp,gallery} [PEOPLE...]
+"""How time and memory grow, on synthetic data: python scripts/scale.py tenfold [--rows export segment]
 
-tenfold: every command on 24 and on 240 walkers. ou-mvlp: the default method on a tenth of OU-MVLP's size
-and on all of it. gallery: `identify` of one walk against 100 and against 10,000 people. PEOPLE are
-other numbers to try.
+tenfold  Every command but `fetch`, from the shell and from Python, on 24 and on 240 walkers. The video
+         has one pass of a walker, and then ten.
+ou-mvlp  The default method on a tenth of OU-MVLP's size and on all of it.
+gallery  `identify` of one walk against 100 and against 10,000 people.
+
+The shell's figures are of the whole process. Python's are of the call, with gaitsub imported already.
 """
 
-import sys
+import argparse
+import pkgutil
+import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
 from contextlib import chdir
-from functools import cache, partial
+from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
+from scale_steps import EXPERIMENTS, SBDA_FORMS, Experiment, Step
 from tabulate import tabulate
-from timing import GAITSUB, Timed, fastest, timed
+from timing import GAITSUB, Timed, fastest, time_call
+from tqdm import tqdm
 
-from gaitsub.methods.stages.warps import offsets, reshape_body, sample_columns
-from gaitsub.pipeline.demo import write_walkers
+import gaitsub
 from gaitsub.runtime.threads import threads
-from gaitsub.runtime.workers import process_map
-from gaitsub.silhouettes.templates import grey_levels
-from gaitsub.silhouettes.walk import process_walk
-from gaitsub.synthetic.usf import Conditions, usf_walk
-from gaitsub.walks.packing import unpack
 
-VIEWS = [*range(0, 91, 15), *range(180, 271, 15)]
-Timings = Iterator[tuple[str, Timed]]
+OUTPUT_OPTIONS = ("-o", "--annotate")
 
 
-@cache
-def _average(body: int, take: int) -> np.ndarray:
-    frames = usf_walk(0, body, Conditions(shoe="AB"[take]))
-    return unpack(process_walk([frames], np.arange(len(frames)), (128, 88), None).rows, (128, 88))[0]
+def output_of(step: Step) -> str | None:
+    words = pairwise(step.line.split())
+    return next((word for option, word in words if option in OUTPUT_OPTIONS), None)
 
 
-def _write_subject(views: Sequence[int], subject: int) -> None:
-    """One of a few walkers, reshaped into a person of their own. A view only narrows the picture."""
-    physique = np.random.default_rng(subject).standard_normal((1, 8), np.float32)
-    for take in (0, 1):
-        person = reshape_body(_average(subject % 40, take)[None, None], physique)
-        for view in views:
-            seen = sample_columns(person, offsets(person) * (1 + abs(view - 90) / 400) * np.ones_like(person))
-            (folder := Path(f"data/Silhouette_{view:03d}-{take:02d}/{subject:05d}")).mkdir(parents=True)
-            Image.fromarray(grey_levels(seen[0, 0])).save(folder / "average.png", compress_level=1)
+class Trial:
+    """An experiment at one size, in the working folder."""
+
+    def __init__(self, experiment: Experiment, people: int) -> None:
+        self.people = people
+        self.inputs = experiment.inputs
+        self.writers = {output_of(step): step for step in experiment.steps.values()}
+
+    def from_shell(self, step: Step) -> Timed:
+        output = output_of(step)
+        if output:
+            _remove(Path(output))  # or `compare` would reuse it, and `enroll` add to it
+        arguments: list[object] = []
+        for word in step.line.split()[1:]:
+            if word != output:
+                self._provide(word.partition("/")[0])
+            if "*" in word:
+                arguments += sorted(Path().glob(word))
+            else:
+                arguments.append(word.format(people=self.people, forms=SBDA_FORMS))
+        return fastest(step.repeats, GAITSUB, step.line.split()[0], *arguments)
+
+    def from_python(self, step: Step, cpu: bool) -> float:
+        """To be called after `from_shell`, which provides the inputs."""
+        assert step.call
+        with tempfile.TemporaryDirectory(dir=".") as folder:
+            output = Path(folder, output_of(step) or "")
+            return time_call(step.call, output, self.people, cpu=cpu)
+
+    def _provide(self, name: str) -> None:
+        """Make the file of this name, if the experiment has one and it is not there yet."""
+        if Path(name).exists():
+            return
+        if name in self.inputs:
+            with threads():
+                self.inputs[name](Path(name), self.people)
+        elif name in self.writers:
+            self.from_shell(self.writers[name])
 
 
-def _write_averages(subjects: int, views: Sequence[int]) -> None:
-    with threads():
-        list(process_map(partial(_write_subject, views), range(1, subjects + 1)))
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
-def _steps(methods: Sequence[str], *options: object) -> Timings:
-    yield "preprocess", timed(GAITSUB, "preprocess", "data", "-o", "samples.h5", *options)
-    for method in methods:
-        yield f"train {method}", timed(GAITSUB, "train", method, "samples.h5", "-o", "model.h5")
-    yield "project", timed(GAITSUB, "project", "model.h5", "samples.h5", "-o", "features.h5")
-    yield "evaluate", timed(GAITSUB, "evaluate", "features.h5")
+def import_everything() -> None:
+    """Or the first call to need a module would pay for it."""
+    for module in pkgutil.walk_packages(gaitsub.__path__, "gaitsub."):
+        if not module.name.startswith("gaitsub.runtime."):  # some of those are for other systems
+            import_module(module.name)
 
 
-def tenfold(subjects: int) -> Timings:
-    with threads():
-        write_walkers(Path("data"), subjects, 0)
-    yield from _steps(["rumlda", "sbda-lda", "mpca", "band-kda"])
-    yield "info", timed(GAITSUB, "info", "samples.h5")
-    yield "show", timed(GAITSUB, "show", "samples.h5", "-o", "walks.png")
-    yield "report", timed(GAITSUB, "report", ".", "-o", "report.html")
-    yield "compare (lda, sbda)", timed(GAITSUB, "compare", "samples.h5", "-o", "out", "--methods", "lda,sbda")
-    yield "tune lda", timed(GAITSUB, "tune", "lda", "samples.h5", "-o", "best.toml")
-    yield "enroll", timed(GAITSUB, "enroll", "model.h5", "samples.h5", "-o", "gallery.h5")
-    yield "identify (probe set A)", timed(GAITSUB, "identify", "gallery.h5", *Path("data/ProbeA").iterdir())
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("experiment", choices=EXPERIMENTS)
+    parser.add_argument("people", nargs="*", type=int, help="other numbers of people to try")
+    parser.add_argument("--rows", nargs="+", default=[""], metavar="TEXT", help="the rows that begin so")
+    parser.add_argument("--cpu", action="store_true", help="count processor time, for a machine that is busy")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the files, for a later call to reuse")
+    arguments = parser.parse_args()
+    names = EXPERIMENTS[arguments.experiment].steps
+    for text in arguments.rows:
+        if not any(name.startswith(text) for name in names):
+            parser.error(f"no row begins with '{text}'; the rows are: {'; '.join(names)}")
+    return arguments
 
 
-def ou_mvlp(subjects: int) -> Timings:
-    _write_averages(subjects, VIEWS)
-    yield from _steps(["band-kda"], "--protocol", "ou-mvlp")
+def main() -> None:
+    arguments = parse_arguments()
+    experiment = EXPERIMENTS[arguments.experiment]
+    steps = {name: step for name, step in experiment.steps.items() if name.startswith(tuple(arguments.rows))}
+    import_everything()
 
-
-def gallery(subjects: int) -> Timings:
-    _write_averages(subjects, [90])
-    Path("hundred.toml").write_text('gallery = { subject = "1..100" }')
-    timed(GAITSUB, "preprocess", "data", "-o", "samples.h5")
-    timed(GAITSUB, "train", "band-kda", "samples.h5", "-o", "model.h5", "--protocol", "hundred.toml")
-    yield "enroll", timed(GAITSUB, "enroll", "model.h5", "samples.h5", "-o", "gallery.h5")
-    Path("walk").mkdir()
-    for number, frame in enumerate(usf_walk(0, 1, Conditions(camera="L"))):
-        Image.fromarray(frame).save(f"walk/{number}.png")
-    yield "identify one walk", fastest(7, GAITSUB, "identify", "gallery.h5", "walk")
-
-
-EXPERIMENTS = {
-    "tenfold": (tenfold, 24, 240),
-    "ou-mvlp": (ou_mvlp, 1031, 10_307),
-    "gallery": (gallery, 100, 10_000),
-}
-
-
-def main(name: str, *people: str) -> None:
-    experiment, *usual_sizes = EXPERIMENTS[name]
-    sizes = list(map(int, people)) or usual_sizes
-    measured = []
-    for size in sizes:
-        with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            measured.append(dict(experiment(size)))
-    rows = [
-        [step, *(f"{each[step].seconds:.2f} s, {each[step].megabytes:.0f} MB" for each in measured)]
-        for step in measured[0]
-    ]
-    print(tabulate(rows, ["Synthetic", *(f"{size:,} people" for size in sizes)], "github"))
+    rows = {name: {"Synthetic": name} for name in steps}
+    for people in arguments.people or experiment.sizes:
+        trial = Trial(experiment, people)
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(arguments.keep or temporary, f"{arguments.experiment}-{people}")
+            folder.mkdir(parents=True, exist_ok=True)
+            with chdir(folder):
+                for name, step in tqdm(steps.items(), f"{people:,} people", disable=None):
+                    shell = trial.from_shell(step)
+                    seconds = shell.cpu_seconds if arguments.cpu else shell.seconds
+                    rows[name][f"{people:,} people"] = f"{seconds:.2f} s, {shell.megabytes:.0f} MB"
+                    if step.call:
+                        rows[name][f"{people:,}, Python"] = f"{trial.from_python(step, arguments.cpu):.2f} s"
+    print(tabulate(rows.values(), "keys", "github"))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,8 +1,10 @@
-"""Time whole processes, for the benchmarks beside this file."""
+"""Time whole processes and calls, for the benchmarks beside this file."""
 
 import os
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,3 +38,16 @@ def timed(*command: object, threads: int | None = None) -> Timed:
 
 def fastest(repeats: int, *command: object, threads: int | None = None) -> Timed:
     return min(timed(*command, threads=threads) for _ in range(repeats))
+
+
+def _cpu_seconds() -> float:
+    """Of this process, and of the workers that it has waited for."""
+    used = os.times()
+    return time.process_time() + used.children_user + used.children_system
+
+
+def time_call(function: Callable[..., object], *arguments: object, cpu: bool = False) -> float:
+    clock = _cpu_seconds if cpu else time.perf_counter
+    started = clock()
+    function(*arguments)
+    return clock() - started
