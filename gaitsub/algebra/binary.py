@@ -4,8 +4,8 @@ from math import prod
 
 import numpy as np
 
-from gaitsub.algebra.scatter import class_deviations, class_means, mode_scatters
-from gaitsub.algebra.stacks import LazyStack, Stack
+from gaitsub.algebra.scatter import class_deviations, mode_scatters
+from gaitsub.algebra.stacks import LazyStack, Stack, blocks, take
 from gaitsub.runtime.threads import thread_map
 
 WORD = 64  # samples, whose bits at one entry make one integer
@@ -21,15 +21,26 @@ def class_mode_scatters(samples: Stack, labels: np.ndarray) -> tuple[ByMode, ByM
         deviations, class_offsets, mean = class_deviations(samples, labels)
         return mode_scatters(deviations), mode_scatters(class_offsets), mean
 
-    means = class_means(samples, labels)
-    counts = np.bincount(labels).reshape(-1, *[1] * (means.ndim - 1))
-    sums = np.rint(means * counts.astype(means.dtype), out=means)  # whole numbers, so exact again
+    sums = _class_sums(samples, labels)
+    counts = np.bincount(labels).reshape(-1, *[1] * (sums.ndim - 1))
     mean = sums.sum(axis=0, dtype=np.float64) / len(labels)
     of_classes = mode_scatters(LazyStack(sums.shape, lambda rows: sums[rows] / np.sqrt(counts[rows])))
     of_mean = mode_scatters(np.sqrt(len(labels)) * mean[None])
     within = [gram - part for gram, part in zip(of_samples, of_classes, strict=True)]
     between = [gram - part for gram, part in zip(of_classes, of_mean, strict=True)]
     return within, between, mean.astype(np.float32)
+
+
+def _class_sums(samples: Stack, labels: np.ndarray) -> np.ndarray:
+    """The sum of each class's binary samples (C, I_1, ..., I_N), in the narrowest integers that hold it."""
+    counts = np.bincount(labels)
+    sums = np.zeros((len(counts), *samples.shape[1:]), np.min_scalar_type(counts.max()))
+    by_class = np.argsort(labels, kind="stable")
+    for total, rows in zip(sums, np.split(by_class, counts.cumsum()[:-1]), strict=True):
+        members = take(samples, rows)
+        for part in blocks(members):
+            total += members[part].sum(axis=0, dtype=sums.dtype)
+    return sums
 
 
 def _binary_grams(samples: Stack) -> ByMode | None:

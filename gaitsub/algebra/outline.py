@@ -22,8 +22,9 @@ class Outline:
         The distinct fibres. An edge can come and go in few ways, so they are some twentieth of all.
     pattern_of : (fibres,)
     by_mode : for each mode, (I_n * samples, places)
-        The last mode's matrix holds the differences. The others have an entry for each fibre, which
-        `with_sums` fills. Ordered by place, no addition of a product has to wait for the one before.
+        The last mode's matrix holds the differences. Its rows are long, so it is stored by row. The others
+        have an entry for each fibre, which `with_sums` fills. Their rows are short, so they are stored by
+        place. Either way a row is summed in the order of its places.
     """
 
     def __init__(self, samples: Stack, parts: list[slice]) -> None:
@@ -49,11 +50,12 @@ class Outline:
             self.by_mode.append(sparse.csc_array((unfilled, rows, by_place.indptr), (count * size, places)))
         rows = fibres.indices * count + sample.repeat(np.diff(fibres.indptr))
         ends = fibres.indptr[by_place.indptr]
-        self.by_mode.append(sparse.csc_array((fibres.data, rows, ends), (count * length, places)))
+        differences = sparse.csc_array((fibres.data, rows, ends), (count * length, places))
+        self.by_mode.append(differences.tocsr())
 
     def fibre_sums(self, vector: np.ndarray) -> np.ndarray:
         """Each fibre contracted with a vector (I_N,) of the last mode."""
-        return (self.patterns @ vector).take(self.pattern_of, mode="wrap")  # the mode that checks least
+        return (self.patterns @ vector).take(self.pattern_of, mode="clip")  # the mode that checks least
 
     def with_sums(self, mode: int, fibre_sums: np.ndarray) -> sparse.csc_array:
         """The matrix of an earlier mode, once the last is contracted."""
