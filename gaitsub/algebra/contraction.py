@@ -15,6 +15,7 @@ from gaitsub.runtime.threads import quick_map, thread_map
 SPARSE_SHARE = 0.15  # with fewer entries on the outline than this, the sparse product is the faster
 SHARD_BLOCKS = 24  # a shard of this many is worth waking a thread for, and its sums stay in the cache
 HEIGHT_MODE = 0
+SCIPY_PARTS = ("sparse", "linalg")  # for `scipy_threads`: what contractions and `leading_axis` use
 
 
 class DenseContraction:

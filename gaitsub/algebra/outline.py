@@ -1,10 +1,12 @@
 """Silhouettes kept as their differences down each column, in the sparse matrices that contract them."""
 
+from __future__ import annotations
+
 from copy import copy
 from math import prod
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from gaitsub.algebra.stacks import Stack
 
@@ -36,8 +38,10 @@ class Outline:
 
         # Turning rows into columns is a counting sort, here of the fibres by their place.
         sample, place = np.divmod(numbers, places)
-        table = sparse.csr_array((np.arange(len(place)), place, _bounds(sample, count)), (count, places))
-        by_place = table.tocsc()
+        by_sample = scipy.sparse.csr_array(
+            (np.arange(len(place)), place, _bounds(sample, count)), (count, places)
+        )
+        by_place = by_sample.tocsc()
         fibres = fibres[by_place.data]
         sample = by_place.indices
         fibres_at = np.diff(by_place.indptr)
@@ -47,17 +51,18 @@ class Outline:
         unfilled = np.empty(len(sample))
         for size, index in zip(leading, np.indices(leading, sample.dtype), strict=True):
             rows = index.ravel().repeat(fibres_at) * count + sample
-            self.by_mode.append(sparse.csc_array((unfilled, rows, by_place.indptr), (count * size, places)))
+            matrix = scipy.sparse.csc_array((unfilled, rows, by_place.indptr), (count * size, places))
+            self.by_mode.append(matrix)
         rows = fibres.indices * count + sample.repeat(np.diff(fibres.indptr))
         ends = fibres.indptr[by_place.indptr]
-        differences = sparse.csc_array((fibres.data, rows, ends), (count * length, places))
+        differences = scipy.sparse.csc_array((fibres.data, rows, ends), (count * length, places))
         self.by_mode.append(differences.tocsr())
 
     def fibre_sums(self, vector: np.ndarray) -> np.ndarray:
         """Each fibre contracted with a vector (I_N,) of the last mode."""
         return (self.patterns @ vector).take(self.pattern_of, mode="clip")  # the mode that checks least
 
-    def with_sums(self, mode: int, fibre_sums: np.ndarray) -> sparse.csc_array:
+    def with_sums(self, mode: int, fibre_sums: np.ndarray) -> scipy.sparse.csc_array:
         """The matrix of an earlier mode, once the last is contracted."""
         matrix = copy(self.by_mode[mode])
         matrix.data = fibre_sums
@@ -80,7 +85,7 @@ def _differences(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return entries, np.subtract(values[entries], above, dtype=np.float64)
 
 
-def _fibres(samples: Stack, parts: list[slice]) -> tuple[sparse.csr_array, np.ndarray]:
+def _fibres(samples: Stack, parts: list[slice]) -> tuple[scipy.sparse.csr_array, np.ndarray]:
     """The fibres (fibres, I_N) that hold a difference, and each one's number, counting the empty ones too."""
     sample_size = prod(samples.shape[1:])
     length = samples.shape[-1]
@@ -92,11 +97,11 @@ def _fibres(samples: Stack, parts: list[slice]) -> tuple[sparse.csr_array, np.nd
     numbers = entries // length
     firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
     ends = np.append(firsts, len(steps)).astype(np.int32)
-    fibres = sparse.csr_array((steps, entries - numbers * length, ends), (len(firsts), length))
+    fibres = scipy.sparse.csr_array((steps, entries - numbers * length, ends), (len(firsts), length))
     return fibres, numbers[firsts]
 
 
-def _distinct_rows(fibres: sparse.csr_array) -> tuple[sparse.csc_array, np.ndarray]:
+def _distinct_rows(fibres: scipy.sparse.csr_array) -> tuple[scipy.sparse.csc_array, np.ndarray]:
     """Some of the rows, and for each row the one of those that equals it."""
     count, length = fibres.shape
     if length > MOST_TERNARY_DIGITS or np.any(np.abs(fibres.data) != 1):

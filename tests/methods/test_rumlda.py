@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -85,6 +89,32 @@ def test_stored_ratios_are_those_of_the_features(labelled, scatters):
     model = RUMLDA().fit(samples, labels)
     between, within = scatters(model.transform(samples), labels)
     np.testing.assert_allclose(model.scatter_ratios_, np.diag(between) / np.diag(within), rtol=1e-6)
+
+
+FIRST_FIT = """
+import sys, numpy as np, threadpoolctl, gaitsub
+from gaitsub.algebra.scatter import ClassScatters
+
+seen = set()
+
+def counting_threads(self, vectors, find=ClassScatters.__call__):
+    seen.update(library["num_threads"] for library in threadpoolctl.threadpool_info())
+    return find(self, vectors)
+
+ClassScatters.__call__ = counting_threads
+method = gaitsub.make_method(sys.argv[1], features=1, iterations=1)
+assert "scipy.sparse" not in sys.modules, "projecting does not need it"
+method.fit(np.random.default_rng(0).random((6, 3, 2)), [0, 1] * 3)
+print(*seen)
+"""
+
+
+@pytest.mark.parametrize("name", ["rumlda", "rumlda-a", "dtrod"])
+def test_a_programs_first_fit_holds_scipys_blas_to_one_thread_too(name):
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    command = [sys.executable, "-c", FIRST_FIT, name]
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
+    assert done.stdout.split() == ["1"]
 
 
 def test_usf_training_features_are_uncorrelated(usf):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import pdist
+import scipy
 
 from gaitsub.algebra.scatter import class_means
 from gaitsub.methods.base import Method
@@ -47,7 +47,7 @@ class TwinLDA(CutFeet):
         lda = LDA(self.features, self.ridge)
         lda.learn(reduced)
         subjects = lda.project(class_means(reduced.samples, reduced.labels))
-        apart = float(pdist(subjects).mean())
+        apart = float(scipy.spatial.distance.pdist(subjects).mean())
         return pca.mean_.astype(pca.axes_.dtype), pca.axes_ @ lda.axes_ / (apart or 1)
 
     def pass_on(self, data: TrainingSet) -> TrainingSet:

@@ -10,7 +10,7 @@ from math import prod
 
 import numpy as np
 
-from gaitsub.algebra.contraction import contraction
+from gaitsub.algebra.contraction import SCIPY_PARTS, contraction
 from gaitsub.algebra.difference import balancing_zeta
 from gaitsub.algebra.eigen import leading_axis
 from gaitsub.algebra.scatter import ClassScatters, class_deviations
@@ -20,6 +20,7 @@ from gaitsub.methods.base import Method
 from gaitsub.methods.kinds import EITHER
 from gaitsub.methods.parameters import HUGE, parameter
 from gaitsub.methods.training_set import TrainingSet
+from gaitsub.runtime.threads import scipy_threads
 
 SETTLED = 1e-6  # sweeps end when the vectors move less than this
 
@@ -50,6 +51,15 @@ class DTROD(Method):
     def learn(self, data: TrainingSet) -> None:
         within, between, self.mean_ = class_deviations(data.samples, data.labels)
         self.zeta_ = self.zeta * balancing_zeta(within, between)
+        with scipy_threads(*SCIPY_PARTS):
+            self._find_projections(data)
+
+        # A sample's projection r is its coefficient r plus the earlier ones times their terms' overlaps.
+        term_overlaps = np.prod([found.T @ found for found in self.projections_], axis=0)
+        self.deflation_ = np.linalg.inv(np.triu(term_overlaps))
+
+    def _find_projections(self, data: TrainingSet) -> None:
+        """Fill `projections_`, a column at a time."""
         contract = contraction(data.samples)
         class_scatters = ClassScatters(data.labels)
         count = min(self.features, self.mean_.size)
@@ -68,10 +78,6 @@ class DTROD(Method):
             coefficients[feature] = values
             for found, vector in zip(self.projections_, vectors, strict=True):
                 found[:, feature] = vector
-
-        # A sample's projection r is its coefficient r plus the earlier ones times their terms' overlaps.
-        term_overlaps = np.prod([found.T @ found for found in self.projections_], axis=0)
-        self.deflation_ = np.linalg.inv(np.triu(term_overlaps))
 
     def _alternate(
         self, contract: Callable[[Sequence[np.ndarray], int], np.ndarray], class_scatters: ClassScatters

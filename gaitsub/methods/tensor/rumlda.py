@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from gaitsub.algebra.binary import class_mode_scatters
-from gaitsub.algebra.contraction import contraction
+from gaitsub.algebra.contraction import SCIPY_PARTS, contraction
 from gaitsub.algebra.eigen import discriminant_axes, leading_axis, unit_columns
 from gaitsub.algebra.scatter import ClassScatters, class_deviations, fisher_ratios
 from gaitsub.algebra.stacks import floating
@@ -23,6 +23,7 @@ from gaitsub.methods.base import Method
 from gaitsub.methods.kinds import EITHER
 from gaitsub.methods.parameters import HUGE, parameter
 from gaitsub.methods.training_set import TrainingSet
+from gaitsub.runtime.threads import scipy_threads
 
 CONSTRAINT_RIDGE = 1e-8  # the small term in the inverse of eq. 14, for coordinate vectors of unit length
 UNCORRELATED = 5e-5  # a feature that correlates more with an earlier one has broken the constraint
@@ -129,10 +130,8 @@ class EmpSolver:
         between, within, rounding = self.class_scatters(partial)  # eqs. 9 and 10
         constraints = earlier @ partial  # A^T, the rows of eq. 11; G is centred, so Y need not be
         spread = within + constraints.T @ constraints / CONSTRAINT_RIDGE
-
-        spread.flat[:: len(spread) + 1] += max(
-            eta, ROUNDING_OF_SPREAD * spread.trace() + rounding
-        )  # diagonal
+        least_eta = ROUNDING_OF_SPREAD * spread.trace() + rounding
+        spread.flat[:: len(spread) + 1] += max(eta, least_eta)  # on the diagonal
         return leading_axis(between, spread)
 
 
@@ -182,11 +181,12 @@ class RUMLDA(Method):
         return idle
 
     def learn(self, data: TrainingSet) -> None:
-        solver = EmpSolver(data)
-        etas = solver.scale_free_etas(self.gamma) if self.eta is None else [self.eta] * len(solver.sizes)
-        self.projections_, self.scatter_ratios_ = solver.solve(
-            solver.lda_starts(), etas, self.features, self.iterations, self.epsilon
-        )
+        with scipy_threads(*SCIPY_PARTS):
+            solver = EmpSolver(data)
+            etas = solver.scale_free_etas(self.gamma) if self.eta is None else [self.eta] * len(solver.sizes)
+            self.projections_, self.scatter_ratios_ = solver.solve(
+                solver.lda_starts(), etas, self.features, self.iterations, self.epsilon
+            )
         self.mean_ = solver.mean
         self.etas_ = np.array(etas, float)
 

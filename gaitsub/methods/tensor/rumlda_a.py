@@ -5,6 +5,7 @@ from itertools import repeat
 
 import numpy as np
 
+from gaitsub.algebra.contraction import SCIPY_PARTS
 from gaitsub.algebra.eigen import unit_columns
 from gaitsub.algebra.stacks import floating
 from gaitsub.algebra.tensor import rank_one_features
@@ -13,7 +14,7 @@ from gaitsub.methods.kinds import EITHER
 from gaitsub.methods.parameters import HUGE, parameter
 from gaitsub.methods.tensor.rumlda import Emp, EmpSolver
 from gaitsub.methods.training_set import TrainingSet
-from gaitsub.runtime.threads import thread_map
+from gaitsub.runtime.threads import scipy_threads, thread_map
 
 SETTLED = 1e-6  # sweeps end when no vector moves this far
 UNIFORM_EVERY = 4  # learners, as in the author's code
@@ -66,11 +67,15 @@ class AggregatedRUMLDA(Method):
         return {}
 
     def learn(self, data: TrainingSet) -> None:
-        solver = EmpSolver(data)
-        random = np.random.default_rng(self.seed)
-        self.mean_ = solver.mean
-        self.gammas_ = self.gamma * 10 ** (-self.gamma_step * np.arange(self.learners))
+        with scipy_threads(*SCIPY_PARTS):
+            solver = EmpSolver(data)
+            self.mean_ = solver.mean
+            self.gammas_ = self.gamma * 10 ** (-self.gamma_step * np.arange(self.learners))
+            self.projections_ = self._learn_side_by_side(solver)
 
+    def _learn_side_by_side(self, solver: EmpSolver) -> list[np.ndarray]:
+        """For each mode (I_n, A * P), where P is the fewest features that a learner found."""
+        random = np.random.default_rng(self.seed)
         starts = [learner_start(learner, solver.sizes, random) for learner in range(self.learners)]
 
         def learn_one(learner: int) -> list[np.ndarray]:
@@ -82,7 +87,7 @@ class AggregatedRUMLDA(Method):
         by_learner = list(thread_map(learn_one, range(self.learners)))
         kept = min(projections[0].shape[1] for projections in by_learner)
         by_mode = zip(*by_learner, strict=True)
-        self.projections_ = [np.hstack([matrix[:, :kept] for matrix in matrices]) for matrices in by_mode]
+        return [np.hstack([matrix[:, :kept] for matrix in matrices]) for matrices in by_mode]
 
     def project(self, block: np.ndarray) -> np.ndarray:
         """(n, A, P)."""
