@@ -3,10 +3,13 @@
 Samples are (n, ...) and labels (n,). A graph is its edges (E, 2), as pairs of sample numbers.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from math import ceil
 
 import numpy as np
+import scipy
 
 from gaitsub.evaluation.distances import l2
 from gaitsub.runtime.threads import thread_map
@@ -51,39 +54,45 @@ def closest_pairs(samples: np.ndarray, labels: np.ndarray, pairs: int) -> np.nda
     """For each class, the closest pairs that have one end outside it."""
     distances_from = _distances(samples)
 
-    def class_edges(label: int) -> np.ndarray:
-        others = np.flatnonzero(labels != label)
+    def shortlist(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each class's closest pairs that start in these rows, and their lengths."""
+        distances = distances_from(rows)  # of many classes at once, as one is too small for a fast product
         edges = []
         lengths = []
-        for rows in _in_parts(np.flatnonzero(labels == label), len(labels)):
-            outward = distances_from(rows)[:, others].ravel()
+        for label in np.unique(labels[rows]):
+            members = labels[rows] == label
+            others = np.flatnonzero(labels != label)
+            outward = distances[members][:, others].ravel()
             closest = _smallest(outward, pairs)
             inner_ends, outer_ends = np.divmod(closest, len(others))
-            edges.append(np.column_stack([rows[inner_ends], others[outer_ends]]))
+            edges.append(np.column_stack([rows[members][inner_ends], others[outer_ends]]))
             lengths.append(outward[closest])
-        return np.concatenate(edges)[_smallest(np.concatenate(lengths), pairs)]
+        return np.concatenate(edges), np.concatenate(lengths)
 
-    return np.concatenate(list(thread_map(class_edges, range(labels.max() + 1))))
+    by_class = np.argsort(labels, kind="stable")
+    shortlists = thread_map(shortlist, _in_parts(by_class, len(labels)))
+    edges, lengths = map(np.concatenate, zip(*shortlists, strict=True))
+
+    # A class that two parts share has a shortlist from each. The classes still lie in order.
+    class_ends = np.bincount(labels[edges[:, 0]]).cumsum()
+    candidates = np.split(np.arange(len(edges)), class_ends[:-1])
+    return np.concatenate([edges[own[_smallest(lengths[own], pairs)]] for own in candidates])
 
 
-def undirected(edges: np.ndarray) -> np.ndarray:
-    """With each pair of samples once."""
-    return np.unique(np.sort(edges), axis=0)
+def adjacency(edges: np.ndarray, count: int) -> scipy.sparse.csr_array:
+    """The symmetric matrix (count, count) of how many edges join each pair of samples, either way round."""
+    starts, ends = np.concatenate([edges, edges[:, ::-1]]).T
+    return scipy.sparse.csr_array((np.ones(len(starts), np.float32), (starts, ends)), (count, count))
 
 
-def edge_scatter(samples: np.ndarray, edges: np.ndarray, mode: int = 0) -> np.ndarray:
-    """The scatter (I_n, I_n) of one mode of the differences between the ends of each edge.
+def edge_scatter(samples: np.ndarray, joins: scipy.sparse.csr_array, mode: int = 0) -> np.ndarray:
+    """The scatter (I_n, I_n) of one mode of the differences along the edges of an `adjacency`.
 
     It is X^T L X for the graph's Laplacian L, which is far cheaper than making the many differences.
     The samples should be centred, or rounding will swamp those differences.
     """
-    from scipy.sparse import csr_array
-
-    count = len(samples)
-    starts, ends = np.concatenate([edges, edges[:, ::-1]]).T
-    adjacency = csr_array((np.ones(len(starts), samples.dtype), (starts, ends)), (count, count))
-    vectors = samples.reshape(count, -1)
-    pulls = adjacency.sum(axis=1)[:, None] * vectors - adjacency @ vectors  # L X
+    vectors = samples.reshape(len(samples), -1)
+    pulls = joins.sum(axis=1)[:, None] * vectors - joins @ vectors  # L X
     other_axes = [axis for axis in range(samples.ndim) if axis != mode + 1]
     scatter = np.tensordot(samples, pulls.reshape(samples.shape), (other_axes, other_axes)).astype(float)
     return (scatter + scatter.T) / 2

@@ -7,7 +7,7 @@ import numpy as np
 from gaitsub.algebra.eigen import principal_axes
 from gaitsub.algebra.stacks import floating
 from gaitsub.methods.base import Method
-from gaitsub.methods.graphs import edge_scatter, nearest_outside, nearest_within
+from gaitsub.methods.graphs import adjacency, edge_scatter, nearest_outside, nearest_within
 from gaitsub.methods.parameters import parameter
 from gaitsub.methods.training_set import TrainingSet
 
@@ -34,9 +34,10 @@ class DLA(Method):
 
     def learn(self, data: TrainingSet) -> None:
         vectors = floating(data.samples[:]).reshape(len(data.labels), -1)
-        own = edge_scatter(vectors, nearest_within(vectors, data.labels, self.neighbours))
-        others = edge_scatter(vectors, nearest_outside(vectors, data.labels, self.rivals))
-        margins, axes = principal_axes(self.beta * others - own)
+        own = adjacency(nearest_within(vectors, data.labels, self.neighbours), len(vectors))
+        others = adjacency(nearest_outside(vectors, data.labels, self.rivals), len(vectors))
+        gain = self.beta * edge_scatter(vectors, others) - edge_scatter(vectors, own)
+        margins, axes = principal_axes(gain)
         self.axes_ = axes[:, : self.features].astype(vectors.dtype)
         self.margins_ = margins[: self.features]
 

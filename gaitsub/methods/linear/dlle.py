@@ -8,7 +8,7 @@ from gaitsub.algebra.eigen import discriminant_axes, unit_columns, with_ridge
 from gaitsub.algebra.scatter import mode_scatter
 from gaitsub.algebra.stacks import floating
 from gaitsub.methods.base import Method
-from gaitsub.methods.graphs import edge_scatter, nearest_outside, nearest_within
+from gaitsub.methods.graphs import adjacency, edge_scatter, nearest_outside, nearest_within
 from gaitsub.methods.parameters import parameter, ridge_parameter
 from gaitsub.methods.training_set import TrainingSet
 
@@ -61,7 +61,8 @@ class DLLE(Method):
     def learn(self, data: TrainingSet) -> None:
         vectors = floating(data.samples[:]).reshape(len(data.labels), -1)
         errors = reconstruction_errors(vectors, nearest_within(vectors, data.labels, self.neighbours))
-        margins = edge_scatter(vectors, nearest_outside(vectors, data.labels, self.rivals))
+        others = adjacency(nearest_outside(vectors, data.labels, self.rivals), len(vectors))
+        margins = edge_scatter(vectors, others)
         ratios, axes = discriminant_axes(margins, with_ridge(mode_scatter(errors), self.ridge))
         self.axes_ = unit_columns(axes[:, : self.features]).astype(vectors.dtype)
         self.scatter_ratios_ = ratios[: self.features]

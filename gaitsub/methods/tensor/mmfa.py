@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitsub.algebra.scatter import centred, class_deviations, sample_mean
 from gaitsub.algebra.tensor import multi_mode_product
-from gaitsub.methods.graphs import closest_pairs, edge_scatter, nearest_within, undirected
+from gaitsub.methods.graphs import adjacency, closest_pairs, edge_scatter, nearest_within
 from gaitsub.methods.kinds import image_shape
 from gaitsub.methods.parameters import parameter
 from gaitsub.methods.tensor.dater import DATER, mode_discriminants
@@ -32,8 +32,9 @@ class MMFA(DATER):
         self.projections_ = [np.eye(size) for size in image_shape(data.samples)]
         self.mean_ = sample_mean(data.samples)
         samples = centred(data.samples, self.mean_)[:]
-        intrinsic = undirected(nearest_within(samples, data.labels, self.neighbours))
-        penalty = undirected(closest_pairs(samples, data.labels, self.pairs))
+        # A pair counts once, even if it was found from both ends.
+        intrinsic = adjacency(nearest_within(samples, data.labels, self.neighbours), len(samples)).sign()
+        penalty = adjacency(closest_pairs(samples, data.labels, self.pairs), len(samples)).sign()
         for _ in range(self.iterations):
             for mode, size in enumerate((self.rows, self.columns)):
                 projected = multi_mode_product(samples, self.projections_, skip=mode)
