@@ -6,6 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from gaitsub.algebra.scatter import sample_mean
 from gaitsub.algebra.stacks import Stack, blocks, take
@@ -36,13 +37,33 @@ def run_trials(
 
     Retrieval is scored only where the views are pooled.
     """
-    plan = Plan(walks, split, rules)
-    trials = plan.trials(top)
-    _Matching(features, plan, trials, adapt, tie).run(matcher, weights)
-    # A mated probe that was never scored is rejected at every threshold.
-    unscored = trials.held[trials.mated].sum() - trials.histograms[GENUINE].sum()
-    trials.histograms[GENUINE, 0] += unscored
-    return trials
+
+    def under(rules: Rules) -> Trials:
+        plan = Plan(walks, split, rules)
+        trials = plan.trials(top)
+        _Matching(features, plan, trials, adapt, tie).run(matcher, weights)
+        # A mated probe that was never scored is rejected at every threshold.
+        unscored = trials.held[trials.mated].sum() - trials.histograms[GENUINE].sum()
+        trials.histograms[GENUINE, 0] += unscored
+        return trials
+
+    trials = under(rules)
+    if not _retrieves(rules) or _keeps_walks_apart(rules):
+        return trials
+    # Retrieval measured each gallery walk alone, but a matcher may join a subject's walks to rank them.
+    of_subjects = under(replace(rules, retrieval=False))
+    of_subjects.precisions = trials.precisions
+    of_subjects.penalties = trials.penalties
+    return of_subjects
+
+
+def _retrieves(rules: Rules) -> bool:
+    return rules.retrieval and rules.views == "pooled"
+
+
+def _keeps_walks_apart(rules: Rules) -> bool:
+    """Whether the ranks need each gallery walk's own distance."""
+    return rules.ranking == "walks" or bool(rules.exclude_same)
 
 
 class _Block(NamedTuple):
@@ -62,7 +83,7 @@ class _Matching:
         self.adapt = adapt
         self.tie = tie
         self.rules = plan.rules
-        self.retrieves = self.rules.retrieval and self.rules.views == "pooled"
+        self.retrieves = _retrieves(self.rules)
         self.sample_starts = first_rows(trials.probes.counts)
         # By the gallery's number and the place of its view.
         self.galleries: dict[tuple[int, int], Candidates] = {}
@@ -78,8 +99,7 @@ class _Matching:
         if not usable:
             raise DataError("none of the gallery's walks could be used; `gaitsub info` gives the reasons")
         part_samples = samples_in_part(list(usable.values()), prod(self.features.shape[1:]), matcher)
-        ranks_walks = self.rules.ranking == "walks"
-        by_walk = ranks_walks or self.retrieves or bool(self.rules.exclude_same)
+        by_walk = self.retrieves or _keeps_walks_apart(self.rules)
 
         def prepare(spans: Spans) -> Candidates:
             read = partial(self._read, centre=self._centre_of(spans))
@@ -87,7 +107,7 @@ class _Matching:
 
         self.galleries = dict(zip(usable, thread_map(prepare, usable.values()), strict=True))
         for (number, column), gallery in self.galleries.items():
-            size = len(gallery) if ranks_walks else len(gallery.subjects)
+            size = len(gallery) if self.rules.ranking == "walks" else len(gallery.subjects)
             self.trials.candidates[plan.gallery_numbers == number, column] = size
         # A block's distances to a large gallery are large too, so there the threads share one block.
         each_block = map if part_samples else thread_map

@@ -320,6 +320,20 @@ def test_a_protocol_of_ones_own_has_all_these_keys():
     assert found["rank2"] == pytest.approx(100 * fmean(hits))
 
 
+@pytest.mark.parametrize("rule", ["nearest-mean", "blended-walks"])
+def test_asking_for_retrieval_leaves_the_rates_as_they_are(rule):
+    rows = made(list("abcdefghijkl"), ["old", "new"], ["left", "front", "right"])
+    found = {}
+    for asked in ("false", "true"):
+        sets = 'gallery = { condition = "old" }\nprobes.later = { condition = "new" }'
+        Path("mine.toml").write_text(f"retrieval = {asked}\n{sets}")
+        found[asked] = scored("mine.toml", "--matcher", rule)
+    assert found["true"]["cmc"] == found["false"]["cmc"]
+    assert found["true"]["open_set"] == found["false"]["open_set"]
+    _, precision, _ = retrieval(places(probe, having(rows, "old")) for probe in having(rows, "new"))
+    assert found["true"]["retrieval"]["map"] == pytest.approx(precision)
+
+
 def test_features_that_tell_nothing_score_nothing(gait3d):
     rows, _, gallery, option = gait3d
     saved([row._replace(features=np.ones((2, 3))) for row in rows])
