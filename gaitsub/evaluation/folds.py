@@ -9,14 +9,18 @@ from gaitsub.evaluation.protocol import Split
 from gaitsub.walks.spans import Spans, first_rows
 
 SAME_WALK = "distorted copies of held-out stretches of the same walk"
+LEAST_SHARE_WITH_SEVERAL = 0.5  # of the subjects must have several walks, for whole walks to be held out
 LEAST_SUBJECTS_IN_FOLD = 4  # with fewer, nearly every setting ranks them all first
 
 
 def make_folds(train: Spans, subjects: np.ndarray, count: int, new_people: bool) -> tuple[str, list[Split]]:
-    """What is held out, and the folds. `new_people` says that the model will match people it never saw."""
+    """What is held out, and the folds. `new_people` says that the model will match people it never saw.
+
+    There are fewer than `count` folds if some would have nothing to validate on.
+    """
     _, codes, walks_each = np.unique(subjects[train.walks], return_inverse=True, return_counts=True)
     has_several = walks_each > 1
-    if np.mean(has_several) < 0.5:
+    if np.mean(has_several) < LEAST_SHARE_WITH_SEVERAL:
         return SAME_WALK, list(_held_out_stretches(train, count))
 
     order = np.argsort(codes, kind="stable")
@@ -28,9 +32,10 @@ def make_folds(train: Spans, subjects: np.ndarray, count: int, new_people: bool)
         first_half = 2 * turns < walks_each[codes]
         for fold in range(count):
             held = codes % count == fold
-            folds.append(
-                _split(train.where(~held), train.where(held & first_half), train.where(held & ~first_half))
-            )
+            gallery = train.where(held & first_half)
+            probes = train.where(held & ~first_half)
+            if len(probes.walks):
+                folds.append(_split(train.where(~held), gallery, probes))
         return "held-out subjects", folds
 
     for fold in range(count):

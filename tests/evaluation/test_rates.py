@@ -126,6 +126,13 @@ def test_folds_never_validate_on_what_they_train_on(each, new_people, expected):
         assert set(walks.subjects[probes.walks]) <= set(walks.subjects[fold.gallery.walks])
 
 
+def test_every_fold_of_held_out_subjects_has_probes():
+    """Every third subject has a single walk, which cannot be both gallery and probe."""
+    walks = table([(f"{s:02d}", "g", 0) for s in range(18) for _ in range(2 if s % 3 else 1)])
+    _, folds = make_folds(walks.spans(), walks.subjects, 3, new_people=True)
+    assert folds and all(len(fold.probes["validation"].walks) for fold in folds)
+
+
 def test_a_rank_has_a_figure_only_if_it_could_miss_in_every_gallery():
     """There are eight subjects, but four in each view. Each probe is nearest to the wrong end of its view."""
     rows = [(subject, role, subject // 4) for role in "gp" for subject in range(8)]
