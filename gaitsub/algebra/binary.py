@@ -1,6 +1,6 @@
 """Mode scatters of binary samples, by counting bits. That is exact, and several times faster than BLAS."""
 
-from math import prod
+from math import ceil, prod
 
 import numpy as np
 
@@ -67,7 +67,7 @@ def _binary_grams(samples: Stack) -> ByMode | None:
 
 def _words(group: np.ndarray) -> np.ndarray:
     """Samples (n, ...) as integers (n / 64, ...), with a bit for each sample."""
-    count = -(-len(group) // WORD)
+    count = ceil(len(group) / WORD)
     packed = np.zeros((8 * count, *group.shape[1:]), np.uint8)
     for bit in range(8):
         eighth = group[bit::8]

@@ -1,4 +1,4 @@
-"""Symmetric eigenproblems. Vectors are columns, largest eigenvalue first, with a fixed sign."""
+"""Symmetric eigenproblems. Their vectors are columns, largest eigenvalue first, with a fixed sign."""
 
 from math import copysign, sqrt
 
@@ -17,6 +17,11 @@ def fix_signs(vectors: np.ndarray) -> np.ndarray:
     rows = np.abs(vectors).argmax(axis=0)
     largest = np.take_along_axis(vectors, rows[None], axis=0)
     return np.where(largest < 0, -vectors, vectors)
+
+
+def squared_lengths(vectors: np.ndarray) -> np.ndarray:
+    """Along the last axis, without a copy of the vectors."""
+    return np.einsum("...d,...d->...", vectors, vectors)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -22,6 +22,12 @@ def resize_weights(old: int, new: int) -> np.ndarray:
     return interpolation_weights(old, centres, width=max(1, old / new))
 
 
+def reduced_shape(shape: Sequence[int], most_rows: int) -> list[int]:
+    """An image's (height, width), in the same proportions but no taller than `most_rows`."""
+    scale = min(1, most_rows / shape[0])
+    return [max(1, round(size * scale)) for size in shape]
+
+
 def resize(block: np.ndarray, shape: Sequence[int]) -> np.ndarray:
     """Resize the leading modes of a block of samples, without aliasing."""
     sizes = zip(block.shape[1:], shape, strict=False)

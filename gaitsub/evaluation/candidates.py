@@ -18,6 +18,8 @@ PART_SAMPLES = 2048
 BLOCK_SAMPLES = 768  # probe samples; enough for a fast matrix product
 BLOCK_DISTANCES = 1 << 27
 
+NO_USABLE_GALLERY = "none of the gallery's walks could be used; `gaitsub info` gives the reasons"
+
 
 def samples_in_part(galleries: list[Spans], sample_values: int, matcher: Matcher) -> int | None:
     """How many gallery samples to read at once, or None to hold them all."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gaitsub.algebra.eigen import unit
+from gaitsub.algebra.eigen import TINY, squared_lengths, unit
 from gaitsub.algebra.stacks import floating
 from gaitsub.errors import DataError
 from gaitsub.evaluation.patches import PatchDistances, window_side
@@ -19,7 +19,8 @@ Measure = Callable[[np.ndarray], Any]  # an array, unless one rule alone reads i
 Distance = Callable[[np.ndarray, np.ndarray | None], Measure]
 
 SMALLEST_EIGENVALUE = 1e-12  # relative to the largest; below it an eigenvalue is rounding
-BEST_SHARE = 0.25
+BEST_SHARE = 0.25  # of the groups, in `best_groups`
+LEAST_AREA = 1e-30  # two blank frames have no union
 PROBES_AT_ONCE = 32  # where every group's distances are held together
 GIVEN = "given"
 
@@ -28,11 +29,8 @@ def _by_group(features: np.ndarray) -> np.ndarray:
     return floating(features).swapaxes(0, 1)
 
 
-def _squared_lengths(features: np.ndarray) -> np.ndarray:
-    return np.einsum("...d,...d->...", features, features)
-
-
 def l1(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
+    """The sum of the absolute differences."""
     from scipy.spatial.distance import cdist
 
     flat = gallery.reshape(len(gallery), -1)
@@ -40,14 +38,15 @@ def l1(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
 
 
 def l2(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
+    """The Euclidean distance in each group, summed."""
     known = _by_group(gallery)
-    lengths = _squared_lengths(known)
+    lengths = squared_lengths(known)
 
     def one_group(group: int, probes: np.ndarray) -> np.ndarray:
         # |a - b|^2 = |a|^2 - 2 a.b + |b|^2, in place because the matrix is large.
         squares = known[group] @ (-2 * probes.T)
         squares += lengths[group, :, None]
-        squares += _squared_lengths(probes)
+        squares += squared_lengths(probes)
         np.maximum(squares, 0, out=squares)
         return np.sqrt(squares, out=squares)
 
@@ -98,7 +97,7 @@ def best_groups(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
 
 def angle_weights(eigenvalues: np.ndarray) -> np.ndarray:
     """The weights that make `cosine` MPCA's modified angle distance, times a constant."""
-    largest = eigenvalues.max() + 1e-300  # all may be zero
+    largest = eigenvalues.max() + TINY  # all may be zero
     return np.maximum(eigenvalues / largest, SMALLEST_EIGENVALUE) ** -0.5
 
 
@@ -112,8 +111,8 @@ def tanimoto(gallery: np.ndarray, weights: np.ndarray | None) -> Measure:
         ours = floating(known[frame])
         theirs = floating(probes[:, frame])
         shared = ours @ theirs.compress(used[frame], axis=1).T
-        their_areas = np.maximum(_squared_lengths(theirs), 1e-30)  # two blank frames have no union
-        union = np.add.outer(_squared_lengths(ours), their_areas)
+        their_areas = np.maximum(squared_lengths(theirs), LEAST_AREA)
+        union = np.add.outer(squared_lengths(ours), their_areas)
         union -= shared
         return np.divide(shared, union, out=shared)
 

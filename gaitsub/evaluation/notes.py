@@ -29,15 +29,18 @@ def size_differences(
 
 
 def rank_notes(trials: Trials, ranks: Sequence[int], rules: Rules) -> list[str]:
+    """A note, if some ranks have no figure."""
     smallest = smallest_gallery(trials, trials.mated)
     certain = [f"rank-{rank}" for rank in ranks if rank >= smallest]
     if not certain:
         return []
-    size = f"one usable {rules.ranking[:-1]}" if smallest == 1 else f"{smallest} usable {rules.ranking}"
+    candidate = rules.ranking.removesuffix("s")
+    size = f"one usable {candidate}" if smallest == 1 else f"{smallest} usable {candidate}s"
     return [f"{' and '.join(certain)} cannot miss in a gallery of {size}, so no figure is given"]
 
 
 def walk_notes(protocol: Protocol, walks: Walks, split: Split, on_training: bool) -> list[str]:
+    """Notes on the gallery walks that could not be used, and on the walks that no set takes."""
     notes = []
     failed = np.sum(split.gallery.counts == 0)
     if failed:

@@ -30,34 +30,38 @@ class PatchDistances:
         key = counts.tobytes()
         if key not in self._known:
             groups = range(self._gallery.shape[1])
-            self._known[key] = np.transpose(
-                sum(thread_map(lambda group: self._one_patch(group, counts), groups))
-            )
+            by_patch = thread_map(lambda group: self._one_patch(group, counts), groups)
+            self._known[key] = np.transpose(sum(by_patch))
         return self._known[key]
 
     def _one_patch(self, group: int, counts: np.ndarray) -> np.ndarray:
-        """(runs, n), by |a - b|^2 = |a|^2 - 2 a.b + |b|^2."""
-        offered = (
-            floating(self._gallery[:, group]).take(self._pixels, axis=1).reshape(-1, self._pixels.shape[1])
-        )
-        patches = floating(self._probes[:, group]).take(self._pixels[CENTRE], axis=1)
+        """The least squared distances (runs, n) at one point of the grid.
 
-        # Much of a silhouette is background. One blank patch stands for all, and blank pixels add nothing.
+        For a gallery patch a and a probe's b, |a - b|^2 = (a, |a|^2) . (-2 b, 1) + |b|^2.
+        """
+        patches = floating(self._probes[:, group]).take(self._pixels[CENTRE], axis=1)  # (n, pixels)
+        slid = floating(self._gallery[:, group]).take(self._pixels, axis=1)  # (m, PLACES, pixels)
+        slid = slid.reshape(-1, patches.shape[1])
+
+        # Much of a silhouette is background. Column 0 stands for all blank patches, and pixels that are
+        # blank in every probe add nothing to the product.
         filled = patches.any(axis=1)
         used = patches.any(axis=0)
+        offered = np.column_stack([slid.compress(used, axis=1), np.vecdot(slid, slid)])
         sought = np.zeros((used.sum() + 1, filled.sum() + 1), patches.dtype)
         sought[:-1, 1:] = -2 * patches[filled][:, used].T
-        sought[-1] = 1  # so that the same product adds the gallery patches' squared lengths
-        offered = np.column_stack([offered.compress(used, axis=1), np.vecdot(offered, offered)])
+        sought[-1] = 1
 
-        least = np.empty((len(counts), sought.shape[1]), np.result_type(offered, sought))
-        for run, out in zip(np.split(offered, PLACES * np.cumsum(counts)[:-1]), least, strict=True):
+        runs = np.split(offered, PLACES * np.cumsum(counts)[:-1])
+        least = np.empty((len(runs), sought.shape[1]), np.result_type(offered, sought))
+        for run, out in zip(runs, least, strict=True):
             np.minimum.reduce(run @ sought, axis=0, out=out)
         columns = np.where(filled, np.cumsum(filled), 0)
         return least[:, columns] + np.vecdot(patches, patches)
 
 
 def window_side(values: int) -> int:
+    """The side of a square window of this many pixels."""
     side = isqrt(values)
     if side < 3 or side**2 != values:
         raise UsageError("the patch distance needs all the features of the method image-to-class")

@@ -37,10 +37,10 @@ def retrieval_scores(
         if not usable:
             continue
         found = own[probe, :usable]
+        as_near = ordered[probe].searchsorted(found, "right")
+        right_as_near = found.searchsorted(found, "right")
         wrong_ahead = np.full(listed[probe], last_place[probe] - listed[probe])
-        wrong_ahead[:usable] = ordered[probe].searchsorted(found, "right") - found.searchsorted(
-            found, "right"
-        )
+        wrong_ahead[:usable] = as_near - right_as_near
         right_so_far = np.arange(1, listed[probe] + 1)
         precision_at_each = right_so_far / (right_so_far + wrong_ahead)
         precisions[probe] = precision_at_each.sum() / listed[probe]

@@ -121,6 +121,7 @@ def _probe_set(trials: Trials, name: str, ranks: Sequence[int], across: bool) ->
 
 
 def _view_table(trials: Trials, weights: np.ndarray) -> ViewTable:
+    """Rank-1 of each pair of views. A gallery of one candidate cannot be missed, so it has no figure."""
     table = []
     for rows in trials.by_view.values():
         counted = (weights[rows] > 0) & (trials.candidates[rows] != 1)
@@ -147,6 +148,7 @@ def add_retrieval(probes: dict[str, ProbeSet], pooled: Trials, apart: bool) -> R
 
 
 def open_set_rates(trials: Trials) -> OpenSet:
+    """Verification from every score, and open-set detection from each trial's best."""
     best = trials.scores[..., 0]
     identified = np.where(trials.ranks == 1, best, -np.inf)
     mated = identified[trials.held & trials.mated[:, None]]
@@ -173,6 +175,7 @@ def subject_tally(
 
 
 def subset_rates(tally: np.ndarray, set_names: Sequence[str]) -> Subset:
+    """The rank-1 figures of a `subject_tally`."""
     summed = tally.sum(axis=1)
     by_set = {
         name: float(100 * hits / weight) if weight else None

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaitsub.algebra.eigen import unit
+from gaitsub.algebra.eigen import squared_lengths, unit
 from gaitsub.algebra.stacks import floating
 from gaitsub.evaluation.distances import Measure
 from gaitsub.evaluation.markov import best_path_costs, markov_models
@@ -72,23 +72,27 @@ def _blend(walks: np.ndarray) -> np.ndarray:
 
     mixed = (shares @ flat).reshape(walks.shape)
     found = _lengths(mixed)
-    mixed *= (shares @ _lengths(walks) / np.where(found > 0, found, 1))[..., None]
+    wanted = shares @ _lengths(walks)  # as in `polar_mean`
+    mixed *= (wanted / np.where(found > 0, found, 1))[..., None]
     return mixed
 
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+    return np.sqrt(squared_lengths(vectors))
 
 
 def mean_nearest(distances: np.ndarray, gallery: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    """The mean, over a probe's samples, of the distance to a gallery walk's nearest sample."""
     return reduce_spans(_nearest(distances, gallery), probes, np.mean)
 
 
 def median_nearest(distances: np.ndarray, gallery: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    """The median of the same distances, as in the SBDA paper."""
     return reduce_spans(_nearest(distances, gallery), probes, _median)
 
 
 def mutual_nearest(distances: np.ndarray, gallery: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    """`mean_nearest` in both directions, added, as in the MPCA paper."""
     from_probes = mean_nearest(distances, gallery, probes)
     from_gallery = mean_nearest(distances.T, probes, gallery)
     return from_probes + from_gallery.T

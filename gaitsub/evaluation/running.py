@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gaitsub.algebra.scatter import sample_mean
 from gaitsub.algebra.stacks import Stack, blocks, take
 from gaitsub.errors import DataError
-from gaitsub.evaluation.candidates import Candidates, probe_blocks, samples_in_part
+from gaitsub.evaluation.candidates import NO_USABLE_GALLERY, Candidates, probe_blocks, samples_in_part
 from gaitsub.evaluation.matching import Matcher
 from gaitsub.evaluation.protocol import Rules, Split
 from gaitsub.evaluation.ranking import MISS, TIE, highest, retrieval_scores, true_ranks
@@ -97,7 +97,7 @@ class _Matching:
                 if len(spans.walks):
                     usable[number, column] = spans
         if not usable:
-            raise DataError("none of the gallery's walks could be used; `gaitsub info` gives the reasons")
+            raise DataError(NO_USABLE_GALLERY)
         part_samples = samples_in_part(list(usable.values()), prod(self.features.shape[1:]), matcher)
         by_walk = self.retrieves or _keeps_walks_apart(self.rules)
 
@@ -185,9 +185,8 @@ class _Matching:
 
         by_subject = gallery.by_subject(distances)
         if self.rules.exclude_same:  # a subject with no walk left is as far as the farthest
-            farthest = by_subject.max(
-                axis=1, keepdims=True, where=np.isfinite(by_subject), initial=np.min(by_subject)
-            )
+            has_walk = np.isfinite(by_subject)
+            farthest = by_subject.max(axis=1, keepdims=True, where=has_walk, initial=by_subject.min())
             by_subject = np.minimum(by_subject, farthest)
         scores = z_normalise(by_subject)
         top = min(trials.matches.shape[2], len(gallery.subjects))
@@ -197,6 +196,7 @@ class _Matching:
         return histograms(scores, np.where(ranks == MISS, -1, self._truth(gallery, members)))
 
     def _truth(self, gallery: Candidates, members: np.ndarray) -> np.ndarray:
+        """The place of each probe's subject among the gallery's, or -1."""
         return places_in(self.plan.owners[self.trials.probes.walks[members]], gallery.subjects)
 
     def _true_matches(self, gallery: Candidates, members: np.ndarray, distances: np.ndarray) -> np.ndarray:
@@ -204,7 +204,8 @@ class _Matching:
         columns, real = gallery.own_columns(self._truth(gallery, members))
         if self.rules.exclude_same:
             cameras = self.plan.cameras
-            same = cameras[gallery.spans.walks[columns]] == cameras[self.trials.probes.walks[members], None]
+            of_probes = cameras[self.trials.probes.walks[members]]
+            same = cameras[gallery.spans.walks[columns]] == of_probes[:, None]
             rows, places = np.nonzero(real & same)
             distances[rows, columns[rows, places]] = np.inf
         return np.where(real, np.take_along_axis(distances, columns, axis=1), np.inf)

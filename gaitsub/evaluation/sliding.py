@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gaitsub.algebra.eigen import squared_lengths
 from gaitsub.algebra.stacks import floating
-from gaitsub.evaluation.distances import Measure
+from gaitsub.evaluation.distances import LEAST_AREA, Measure
 from gaitsub.runtime.threads import thread_map
 from gaitsub.walks.spans import first_rows, reduce_spans, span_rows
 
 # Together they keep the work on one tile within the processor's cache.
 GALLERY_SAMPLES_AT_ONCE = 128
 PROBE_FRAMES_AT_ONCE = 400
-LEAST_AREA = 1e-30  # two blank frames have no union
 
 
 class _Changes(NamedTuple):
@@ -95,7 +95,7 @@ def _narrow(half_cycles: np.ndarray) -> np.ndarray:
 
 
 def _areas(frames: np.ndarray) -> np.ndarray:
-    return floating(np.einsum("...p,...p->...", frames, frames))
+    return floating(squared_lengths(frames))
 
 
 def _changes(half_cycles: np.ndarray) -> _Changes:

@@ -38,6 +38,7 @@ def interval(tally: np.ndarray) -> list[float]:
 
 
 def _varied_enough(tally: np.ndarray) -> bool:
+    """Whether the bootstrap can be trusted."""
     hits, weights = tally
     set_rates = hits.sum(axis=0) / np.maximum(weights.sum(axis=0), ROUNDING)
     surplus = (hits - weights * set_rates).sum(axis=1)
@@ -79,7 +80,7 @@ def paired_p_value(first: np.ndarray, second: np.ndarray) -> float:
     if observed < ROUNDING:
         return 1.0
     # Hoeffding's bound spares the draws where none of them could be expected to be as extreme.
-    if 2 * np.exp(-(observed**2) / (2 * gains @ gains)) < LEAST_P:
+    if 2 * np.exp(-(observed**2) / (2 * (gains @ gains))) < LEAST_P:
         return LEAST_P
 
     random = np.random.default_rng(0)

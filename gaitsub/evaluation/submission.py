@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gaitsub.algebra.stacks import Stack, blocks
 from gaitsub.errors import DataError
-from gaitsub.evaluation.candidates import Candidates, probe_blocks, samples_in_part
+from gaitsub.evaluation.candidates import NO_USABLE_GALLERY, Candidates, probe_blocks, samples_in_part
 from gaitsub.evaluation.matching import Matcher
 from gaitsub.evaluation.protocol import Protocol, Split, Submission, split_walks
 from gaitsub.evaluation.ranking import highest
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     subjects: list[str]
 
 
-def hidden_split(protocol: Protocol, submission: Submission, walks: Walks) -> Split:
+def _hidden_split(protocol: Protocol, submission: Submission, walks: Walks) -> Split:
     """Distractors have no name to submit, so they stay out of this gallery."""
     hidden = replace(protocol, gallery=submission.gallery, probes={HIDDEN: submission.probes}, galleries={})
     return split_walks(hidden, walks, ["gallery", "probe"])
@@ -39,10 +39,10 @@ def best_matches(
     assert submission is not None
     if submission.label not in walks.labels:
         raise DataError(f"the submission names each probe by its {submission.label}, and the walks have none")
-    split = hidden_split(protocol, submission, walks)
+    split = _hidden_split(protocol, submission, walks)
     known = split.gallery.usable()
     if not len(known.walks):
-        raise DataError("none of the gallery's walks could be used; `gaitsub info` gives the reasons")
+        raise DataError(NO_USABLE_GALLERY)
 
     def read(spans: Spans) -> np.ndarray:
         return features[spans.rows()]

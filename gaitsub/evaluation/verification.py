@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from gaitsub.algebra.eigen import squared_lengths
+
 # The bins cover z-scores from -8 to 24. Bin 0 is kept for probes that could not be scored.
 LOWEST = -8.0
 STEP = 0.002
@@ -10,13 +12,14 @@ IMPOSTOR = 0  # the rows of a pair of histograms
 GENUINE = 1
 FALSE_ALARMS = (1, 10)  # per cent
 ROUNDING = 1e-9
+LEAST_DEVIATION = 1e-30  # for a probe that is equally far from everyone
 
 
 def z_normalise(distances: np.ndarray) -> np.ndarray:
     """The Gait Challenge's normalisation: each row of (probes, subjects) by its own mean and deviation."""
     scores = distances.mean(axis=1, keepdims=True) - distances
-    deviation = np.sqrt(np.einsum("ij,ij->i", scores, scores) / scores.shape[1])
-    return np.divide(scores, np.maximum(deviation, 1e-30)[:, None], out=scores)
+    deviation = np.sqrt(squared_lengths(scores) / scores.shape[1])
+    return np.divide(scores, np.maximum(deviation, LEAST_DEVIATION)[:, None], out=scores)
 
 
 def histograms(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -53,10 +53,9 @@ def own_sources(file: Path, package: str = "") -> dict[str, Path]:
             if name in found or top == "gaitsub" or (is_installed and top != package.partition(".")[0]):
                 continue
             place = root.joinpath(top, *below)
-            for path, parent in (
-                (place / "__init__.py", name),
-                (place.with_suffix(".py"), name.rpartition(".")[0]),
-            ):
+            as_package = (place / "__init__.py", name)
+            as_module = (place.with_suffix(".py"), name.rpartition(".")[0])
+            for path, parent in (as_package, as_module):
                 if path.is_file() and path != file and name not in found:
                     found[name] = path
                     waiting.append((path, parent))

@@ -46,9 +46,8 @@ def make_method(name: "str | Method | type[Method]", **parameters: Any) -> "Chai
 
 def installed_method(name: str, /, **parameters: Any) -> "Chain":
     """The method that an artifact names. It is built in or an entry point, and never a file to run."""
-    return _installed(name, "; or name its class again, as in --method mine.py:MyMethod").set_params(
-        **parameters
-    )
+    chain = _installed(name, "; or name its class again, as in --method mine.py:MyMethod")
+    return chain.set_params(**parameters)
 
 
 def _installed(name: str, remedy: str) -> "Chain":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitsub.algebra.resample import resize
+from gaitsub.algebra.resample import reduced_shape, resize
 from gaitsub.methods.base import Method
 from gaitsub.methods.kinds import image_shape
 from gaitsub.methods.parameters import parameter
@@ -39,8 +39,7 @@ class Patches(Method):
 
     def project(self, block: np.ndarray) -> np.ndarray:
         """A group for each point of the grid, which holds its patch and rim. Outside is background."""
-        scale = min(1, self.height / block.shape[1])
-        reduced = resize(block, [max(1, round(size * scale)) for size in block.shape[1:]])
+        reduced = resize(block, reduced_shape(block.shape[1:], self.height))
         side = self.patch + 2 * RIM
         margins = (side // 2, (side - 1) // 2)
         padded = np.pad(reduced, ((0, 0), margins, margins))

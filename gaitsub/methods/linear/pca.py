@@ -54,11 +54,15 @@ class PCA(Method):
     def _by_decomposition(self, deviations: LazyStack) -> np.ndarray:
         """The axes, at a cost that grows with the cube of the fewer of the samples and the pixels."""
         count, size = deviations.shape
+        if count >= size:
+            values, axes = principal_axes(mode_scatter(deviations))
+            return axes[:, : self._wanted(values)]
+
         # With few samples X X^T is the smaller matrix, and X^T maps its eigenvectors to those of X^T X.
-        columns = None if count >= size else deviations[:].T
-        values, axes = principal_axes(mode_scatter(deviations if columns is None else columns))
-        axes = axes[:, : self._wanted(values)]
-        return axes if columns is None else fix_signs(unit_columns(columns @ axes.astype(columns.dtype)))
+        columns = deviations[:].T
+        values, mixtures = principal_axes(mode_scatter(columns))
+        mixtures = mixtures[:, : self._wanted(values)].astype(columns.dtype)
+        return fix_signs(unit_columns(columns @ mixtures))
 
     def _by_iteration(self, deviations: LazyStack) -> np.ndarray | None:
         """The same axes without the others, or None if so many are wanted that this is no faster."""
@@ -70,7 +74,8 @@ class PCA(Method):
             return sum_blocks(lambda block: block.T @ (block @ cast), deviations)
 
         multiply = mode_scatter(deviations).dot if size <= min(count, MOST_SCATTERED) else through_samples
-        return leading_axes(multiply, size, lambda values: self._wanted(values, total), min(count, size) // 2)
+        largest_basis = min(count, size) // 2  # with more, the decomposition is as fast
+        return leading_axes(multiply, size, lambda values: self._wanted(values, total), largest_basis)
 
     def _wanted(self, values: np.ndarray, total: float | None = None) -> int:
         """The number of axes to keep, given all the eigenvalues, or the leading ones and the `total`."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitsub.algebra.eigen import discriminant_axes, with_ridge
-from gaitsub.algebra.resample import resize
+from gaitsub.algebra.resample import reduced_shape, resize
 from gaitsub.algebra.scatter import class_deviations, mode_scatter
-from gaitsub.algebra.stacks import floating, map_blocks
+from gaitsub.algebra.stacks import map_blocks
 from gaitsub.evaluation.markov import FRAMES_PER_STATE
 from gaitsub.methods.base import Method
 from gaitsub.methods.kinds import HALF_CYCLES
@@ -71,12 +71,12 @@ class HMM(Method):
         return observations.reshape(*frames.shape[:2], -1)
 
     def match_weights(self) -> np.ndarray:
+        """Alpha everywhere, which is how the matcher learns of it."""
         return np.full(self.shape_, self.alpha, np.float32)
 
     def _frames(self, block: np.ndarray) -> np.ndarray:
         """Reduced and flattened, (n, frames, pixels), with as many frames as the states call for."""
-        count, height, width, _ = block.shape
-        scale = min(1, self.height / height)
+        height, width = reduced_shape(block.shape[1:3], self.height)
         frames = FRAMES_PER_STATE * self.states
-        reduced = resize(floating(block), [round(height * scale), max(1, round(width * scale)), frames])
-        return reduced.reshape(count, -1, frames).swapaxes(1, 2).copy()
+        reduced = resize(block, (height, width, frames))
+        return reduced.reshape(len(block), -1, frames).swapaxes(1, 2).copy()

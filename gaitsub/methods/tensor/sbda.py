@@ -106,9 +106,9 @@ class SBDA(DATER):
         if not adaptive:
             # A ridge that followed the scatter would change the objective from one step to the next.
             for mode in modes:
-                ridges[mode] = self._ridge_for(
-                    *(mode_scatter(each, mode, start) for each in (within, between))
-                )
+                spread = mode_scatter(within, mode, start)
+                separation = mode_scatter(between, mode, start)
+                ridges[mode] = self._ridge_for(spread, separation)
             for mode in WEIGHING_ROUNDS * modes:
                 problem = self._side_problem(within, between, sides, mode, ridges[mode])
                 sides[mode] = problem.choose_betas(sides[mode])
