@@ -1,19 +1,25 @@
 """The make target of each of the papers' figures, and the numbers that the docs quote from it."""
 
 import html
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
 
+from gaitsub.evaluation.protocol import load_protocol
+from gaitsub.evaluation.published import published_figures
 from gaitsub.papers.pages import PAGES
 from gaitsub.pipeline.demo import write_walkers
 from tests.tools import COMMAND, gaitsub, refused
 
 ROOT = Path(__file__).parents[2]
+DOCS = (ROOT / "docs/reproduction.md").read_text("utf-8")
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 # How far another processor's rounding may move a figure. R-UMLDA's later features amplify it.
 POINTS = {"rumlda": 3.5, "sbda": 1}
@@ -32,17 +38,44 @@ def make(target, out, **variables):
     return done.stdout, (out / target / "report.html").read_text("utf-8")
 
 
-def findings_of(page):
-    table = re.search(r'<table class="words findings">(.*?)</table>', page, re.S)[1]
+def rows_of(table):
     rows = [re.findall(r"<td>(.*?)</td>", row) for row in re.findall(r"<tr>(<td>.*?)</tr>", table)]
-    return [[html.unescape(text) for text in row] for row in rows]
+    return [[html.unescape(re.sub("</?b>", "", text)) for text in row] for row in rows]
+
+
+def findings_of(page):
+    return rows_of(re.search(r'<table class="words findings">(.*?)</table>', page, re.S)[1])
 
 
 def quoted(target):
-    rows = re.findall(
-        rf"^\| `{target}` \| (.*) \|$", (ROOT / "docs/reproduction.md").read_text("utf-8"), re.M
-    )
-    return [row.split(" | ") for row in rows]
+    return [row.split(" | ") for row in re.findall(rf"^\| `{target}` \| (.*) \|$", DOCS, re.M)]
+
+
+def quoted_rates(heading):
+    """The rows of methods in the first table of rates under a heading."""
+    table = re.search(rf"^#+ {heading}$.*?^\| Method \|(.*?\|)\n(?!\|)", DOCS, re.M | re.S)[1]
+    return [[label, *row.split(" | ")] for label, row in re.findall(r"^\| `(.+?)` \| (.*) \|$", table, re.M)]
+
+
+def assert_near(text, quoted_text, points):
+    """The same words, and the same numbers but for rounding."""
+    assert NUMBER.sub("N", text) == NUMBER.sub("N", quoted_text)
+    for number, quoted_number in zip(NUMBER.findall(text), NUMBER.findall(quoted_text), strict=True):
+        noise = min(points, SHARE * float(quoted_number) + LAST_DIGIT)
+        assert float(number) == pytest.approx(float(quoted_number), abs=noise), text
+
+
+def assert_findings_are_quoted(target, printed, page):
+    assert f"<h1>{PAGES[target].title}</h1>" in page
+    assert findings_of(page)
+    for (*claim, found, verdict), (*quoted_claim, quoted_found, quoted_verdict) in zip(
+        findings_of(page), quoted(target), strict=True
+    ):
+        assert claim == quoted_claim
+        assert found in " ".join(printed.split())
+        assert_near(found, quoted_found, POINTS[target.partition("-")[0]])
+        # A verdict at the edge of significance may cross it.
+        assert verdict == quoted_verdict or "Within noise" in (verdict, quoted_verdict)
 
 
 @pytest.fixture(scope="module")
@@ -54,21 +87,38 @@ def out(tmp_path_factory):
 @needs_make
 @pytest.mark.parametrize("target", [name for name in PAGES if name != "sbda-table5"])
 def test_the_docs_quote_the_page(target, out, real_data):
-    """Table V is left out, since it needs all of CASIA-B's views, and minutes."""
-    printed, page = make(target, out, USF=real_data / "usf-v1.7")
-    assert f"<h1>{PAGES[target].title}</h1>" in page
-    assert findings_of(page)
-    for (*claim, found, verdict), (*quoted_claim, quoted_found, quoted_verdict) in zip(
-        findings_of(page), quoted(target), strict=True
-    ):
-        assert claim == quoted_claim
-        assert found in " ".join(printed.split())
-        assert NUMBER.sub("N", found) == NUMBER.sub("N", quoted_found)
-        for number, quoted_number in zip(NUMBER.findall(found), NUMBER.findall(quoted_found), strict=True):
-            noise = min(POINTS[target.partition("-")[0]], SHARE * float(quoted_number) + LAST_DIGIT)
-            assert float(number) == pytest.approx(float(quoted_number), abs=noise), found
-        # A verdict at the edge of significance may cross it.
-        assert verdict == quoted_verdict or "Within noise" in (verdict, quoted_verdict)
+    assert_findings_are_quoted(target, *make(target, out, USF=real_data / "usf-v1.7"))
+
+
+# The views of CASIA-B, by the heading of their table. All eleven take minutes, and so only on request.
+TABLE_FIVE = {"On three views": ["018", "090", "180"]}
+if os.environ.get("GAITSUB_ALL_VIEWS"):
+    TABLE_FIVE["Table V"] = ["*"]
+
+
+@needs_make
+@pytest.mark.parametrize("heading", TABLE_FIVE)
+def test_the_docs_quote_table_five(heading, real_data, tmp_path):
+    for subject, view in product(range(1, 26), TABLE_FIVE[heading]):
+        for walk in real_data.glob(f"casia-b/{subject:03d}/*/{view}"):
+            shutil.copytree(walk, tmp_path / walk.relative_to(real_data))
+    printed, page = make("sbda-table5", tmp_path / "out", CASIA_B=tmp_path / "casia-b")
+    rates = rows_of(page[page.index(">Method</th>") : page.index("Settings")])
+    assert len(rates) == 9
+    for row, quoted_row in zip(rates, quoted_rates(heading), strict=True):
+        assert_near(" ".join(row), " ".join(quoted_row), POINTS["sbda"])
+    if heading == "Table V":
+        assert_findings_are_quoted("sbda-table5", printed, page)
+    assert [row[-1] for row in findings_of(page)] == [row[-1] for row in quoted("sbda-table5")]
+
+
+def test_table_five_agrees_with_its_findings_and_with_the_paper():
+    rows = {label: figures for label, *figures in quoted_rates("Table V")}
+    cited = re.findall(r"([\d.]+) for ([\w-]+)", " ".join(found for *_, found, _ in quoted("sbda-table5")))
+    assert len(cited) == 6 and all(rows[label][0] == rate for rate, label in cited)
+    for entry in published_figures(load_protocol("casia-b-random")):
+        *_, rank1, rank5 = rows[entry.method.lower().replace("+", "-")]
+        assert {"rank1": float(rank1), "rank5": float(rank5)} == entry.mean
 
 
 @needs_make
