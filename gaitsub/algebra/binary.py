@@ -35,11 +35,14 @@ def _class_sums(samples: Stack, labels: np.ndarray) -> np.ndarray:
     """The sum of each class's binary samples (C, I_1, ..., I_N), in the narrowest integers that hold it."""
     counts = np.bincount(labels)
     sums = np.zeros((len(counts), *samples.shape[1:]), np.min_scalar_type(counts.max()))
-    by_class = np.argsort(labels, kind="stable")
-    for total, rows in zip(sums, np.split(by_class, counts.cumsum()[:-1]), strict=True):
-        members = take(samples, rows)
-        for part in blocks(members):
-            total += members[part].sum(axis=0, dtype=sums.dtype)
+    by_class = np.split(np.argsort(labels, kind="stable"), counts.cumsum()[:-1])
+
+    def add_up(label: int) -> None:
+        members = take(samples, by_class[label])
+        for rows in blocks(members):
+            sums[label] += members[rows].sum(axis=0, dtype=sums.dtype)
+
+    list(thread_map(add_up, range(len(counts))))
     return sums
 
 

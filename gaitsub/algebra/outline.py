@@ -32,31 +32,19 @@ class Outline:
     def __init__(self, samples: Stack, parts: list[slice]) -> None:
         self.rows = slice(parts[0].start, parts[-1].stop)
         count = self.rows.stop - self.rows.start
-        *leading, length = samples.shape[1:]
+        leading = samples.shape[1:-1]
         places = prod(leading)
-        fibres, numbers = _fibres(samples, parts)
-
-        # Turning rows into columns is a counting sort, here of the fibres by their place.
-        sample, place = np.divmod(numbers, places)
-        by_sample = scipy.sparse.csr_array(
-            (np.arange(len(place)), place, _bounds(sample, count)), (count, places)
-        )
-        by_place = by_sample.tocsc()
-        fibres = fibres[by_place.data]
-        sample = by_place.indices
-        fibres_at = np.diff(by_place.indptr)
-
+        fibres, sample, place_starts = _fibres_by_place(samples, parts)
+        of_last_mode = _last_mode_matrix(fibres, sample, place_starts, count)
         self.patterns, self.pattern_of = _distinct_rows(fibres)
+
         self.by_mode = []
         unfilled = np.empty(len(sample))
         for size, index in zip(leading, np.indices(leading, sample.dtype), strict=True):
-            rows = index.ravel().repeat(fibres_at) * count + sample
-            matrix = scipy.sparse.csc_array((unfilled, rows, by_place.indptr), (count * size, places))
+            rows = index.ravel().repeat(np.diff(place_starts)) * count + sample
+            matrix = scipy.sparse.csc_array((unfilled, rows, place_starts), (count * size, places))
             self.by_mode.append(matrix)
-        rows = fibres.indices * count + sample.repeat(np.diff(fibres.indptr))
-        ends = fibres.indptr[by_place.indptr]
-        differences = scipy.sparse.csc_array((fibres.data, rows, ends), (count * length, places))
-        self.by_mode.append(differences.tocsr())
+        self.by_mode.append(of_last_mode)
 
     def fibre_sums(self, vector: np.ndarray) -> np.ndarray:
         """Each fibre contracted with a vector (I_N,) of the last mode."""
@@ -99,6 +87,29 @@ def _fibres(samples: Stack, parts: list[slice]) -> tuple[scipy.sparse.csr_array,
     ends = np.append(firsts, len(steps)).astype(np.int32)
     fibres = scipy.sparse.csr_array((steps, entries - numbers * length, ends), (len(firsts), length))
     return fibres, numbers[firsts]
+
+
+def _fibres_by_place(
+    samples: Stack, parts: list[slice]
+) -> tuple[scipy.sparse.csr_array, np.ndarray, np.ndarray]:
+    """The fibres in the order of their places, each one's sample, and where each place's fibres begin."""
+    count = parts[-1].stop - parts[0].start
+    places = prod(samples.shape[1:-1])
+    fibres, numbers = _fibres(samples, parts)
+    sample, place = np.divmod(numbers, places)
+    # Turning the rows of this table into columns is a counting sort.
+    table = scipy.sparse.csr_array((np.arange(len(place)), place, _bounds(sample, count)), (count, places))
+    by_place = table.tocsc()
+    return fibres[by_place.data], by_place.indices, by_place.indptr
+
+
+def _last_mode_matrix(
+    fibres: scipy.sparse.csr_array, sample: np.ndarray, place_starts: np.ndarray, count: int
+) -> scipy.sparse.csr_array:
+    """The last mode's matrix for `count` samples, from what `_fibres_by_place` gives."""
+    rows = fibres.indices * count + sample.repeat(np.diff(fibres.indptr))
+    shape = (count * fibres.shape[1], len(place_starts) - 1)
+    return scipy.sparse.csc_array((fibres.data, rows, fibres.indptr[place_starts]), shape).tocsr()
 
 
 def _distinct_rows(fibres: scipy.sparse.csr_array) -> tuple[scipy.sparse.csc_array, np.ndarray]:

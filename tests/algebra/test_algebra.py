@@ -73,6 +73,13 @@ def test_counting_bits_gives_the_scatters_of_the_deviations(shape, seed, count, 
     np.testing.assert_allclose(found_mean, mean, rtol=1e-5)
 
 
+@pytest.mark.parametrize("count", [255, 256])
+def test_the_sum_of_a_large_class_does_not_overflow(count):
+    labels = np.repeat([0, 1], [count, 1])
+    *_, mean = class_mode_scatters(np.ones((count + 1, 2, 3), np.uint8), labels)
+    np.testing.assert_array_equal(mean, np.ones((2, 3)))
+
+
 @given(shapes, seeds)
 def test_total_scatter_is_within_plus_between(shape, seed):
     samples, labels = (
