@@ -11,6 +11,7 @@ VIDEO_FRAMES = 1_000_000
 ARRAY_BYTES = 2 << 30
 SAMPLE_VALUES = 2_000_000  # height x width, times the frames of a half cycle
 ARCHIVE_BYTES = 100 << 30
+ARCHIVE_MEMBER_BYTES = 8 << 30
 ARCHIVE_FILES = 30_000_000
 ARCHIVE_RATIO = 500  # applies once an archive has given more than ARCHIVE_FREE_BYTES
 ARCHIVE_FREE_BYTES = 256 << 20

@@ -16,13 +16,12 @@ from gaitsub.errors import DataError, UsageError
 from gaitsub.methods import installed_method, make_method
 from gaitsub.methods.chain import Chain
 from gaitsub.methods.training_set import checked_samples
+from gaitsub.silhouettes.templates import white_level
 from gaitsub.store.artifact import Artifact
 from gaitsub.store.writer import Writer, writing
 from gaitsub.walks.table import Walks
 
 log = logging.getLogger(__name__)
-
-BRIGHTEST = 2  # resampling may overshoot the walker's level of 1, but not so far
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +106,7 @@ class Model:
     def transform(self, samples: ArrayLike) -> np.ndarray:
         """Features (n, d) of plain arrays, with any groups side by side."""
         samples = np.asarray(checked_samples(samples))
-        if samples.max() > BRIGHTEST:
+        if white_level(samples.max()) != 1:
             raise DataError("the model learnt from samples whose walker is 1; divide grey levels by 255")
         return self.method.transform(samples)
 

@@ -27,6 +27,11 @@ class Exclusion(NamedTuple):
     reason: str
     level: str  # "walk" or "frame"
 
+    @property
+    def walk(self) -> str:
+        """The path of the walk that it is, or is a frame of."""
+        return self.path if self.level == "walk" else self.path.rpartition("/")[0]
+
 
 class Sets(NamedTuple, Generic[R]):
     """A protocol's sets, each of the same type as the whole."""
@@ -123,7 +128,7 @@ class WalkRows:
             chosen = select(labels, self.walks.labels)
             if not self.walks.counts[chosen].any():
                 raise DataError(f"no usable walk has the labels {labels}")
-        return self.pick(self.walks.spans(chosen))
+        return self._part(self.walks.spans(chosen))
 
     def split(self, protocol: PathName | None = None, partition: PathName | None = None) -> Sets[Self]:
         """The training set, the gallery and the probe sets."""
@@ -133,7 +138,13 @@ class WalkRows:
         return Sets(self.one_set(split.train), self.one_set(split.gallery), probes)
 
     def one_set(self, spans: Spans) -> Self:
-        """As `pick`, but without the protocol, which would split the set again."""
+        """Without the protocol, which would split the set again."""
+        part = self._part(spans)
+        return replace(part, provenance=msgspec.structs.replace(part.provenance, protocol=None))
+
+    def _part(self, spans: Spans) -> Self:
+        """As `pick`, with only these walks' exclusions, so that a file of the part names nobody else."""
         picked = self.pick(spans)
-        provenance = msgspec.structs.replace(picked.provenance, protocol=None)
-        return replace(picked, provenance=provenance)
+        paths = set(picked.walks.paths.tolist())
+        own = [exclusion for exclusion in self.exclusions if exclusion.walk in paths]
+        return replace(picked, excluded=np.array(own, str).reshape(-1, 3))

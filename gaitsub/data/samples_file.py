@@ -1,6 +1,7 @@
 """The layout of a samples file: the samples, and the trace of what happened to each walk."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ import msgspec
 import numpy as np
 
 from gaitsub.data.provenance import Account, Accounting, SamplesProvenance
+from gaitsub.data.rows import Exclusion
 from gaitsub.digests import sha256
 from gaitsub.silhouettes.reasons import COPY
 from gaitsub.store.artifact import Artifact
@@ -15,6 +17,11 @@ from gaitsub.store.walks import read_walks, write_walks
 from gaitsub.store.writer import Writer
 from gaitsub.walks.sampled import SampledWalk
 from gaitsub.walks.table import Walks, printable
+
+# A reason such as "has the same labels as PATH" is counted without its path.
+EXAMPLE = re.compile(r"(, such|,)? as .*", re.DOTALL)
+_NO_TRACE = np.zeros(0)
+_NO_ROWS = np.zeros((0, 0), np.uint8)
 
 
 class SamplesWriter:
@@ -118,13 +125,8 @@ class SamplesWriter:
         )
 
 
-_NO_TRACE = np.zeros(0)
-_NO_ROWS = np.zeros((0, 0), np.uint8)
-
-
 def _account(found: int, reasons: list[str]) -> Account:
-    # A reason such as "has the same labels as PATH" is counted without its path.
-    kinds = Counter(printable(reason).partition(" as ")[0] for reason in reasons)
+    kinds = Counter(EXAMPLE.sub("", printable(reason)) for reason in reasons)
     return Account(found, found - len(reasons), len(reasons), dict(kinds.most_common()))
 
 
@@ -145,12 +147,9 @@ def _troubles(artifact: Artifact, name: str) -> dict[int, str]:
 
 def _frame_faults(artifact: Artifact, path: str) -> list[tuple[str, str]]:
     """The name of each frame that was left out of a walk, and why."""
-    faults = []
-    for excluded_path, reason, level in artifact.get("excluded").tolist():
-        folder, _, name = excluded_path.rpartition("/")
-        if level == "frame" and folder == printable(path):
-            faults.append((name, reason))
-    return faults
+    exclusions = (Exclusion(*row) for row in artifact.get("excluded").tolist())
+    own = (each for each in exclusions if each.level == "frame" and each.walk == printable(path))
+    return [(each.path.rpartition("/")[2], each.reason) for each in own]
 
 
 def read_trace(artifact: Artifact, walks: Walks, number: int) -> SampledWalk:

@@ -11,10 +11,10 @@ from gaitsub import __version__
 from gaitsub.digests import sha256
 from gaitsub.errors import DataError
 from gaitsub.methods import METHODS, make_method
+from gaitsub.readers.names import MANIFEST_ENDINGS, MANIFEST_NAME, is_clutter
 from gaitsub.settings import read_text
 from gaitsub.store.atomic import replacing
 
-MANIFEST_ENDINGS = (".csv", ".tsv", ".txt")
 OUTPUT_OPTION = "--scores"  # the one option of a step that names a file to be written
 
 
@@ -89,7 +89,7 @@ def _source_files(source: Path, visited: set[str]) -> Iterator[str]:
     manifests = [source] if source.is_file() and source.name.lower().endswith(MANIFEST_ENDINGS) else []
     for file in _files_under(str(source), visited):
         yield file
-        if os.path.basename(file).lower() == "manifest.csv" and source.is_dir():
+        if os.path.basename(file).lower() == MANIFEST_NAME and source.is_dir():
             manifests.append(Path(file))
     for manifest in manifests:
         for place in _places_listed_in(manifest):
@@ -106,7 +106,7 @@ def _files_under(place: str, visited: set[str]) -> Iterator[str]:
         return
     visited.add(real)
     for name in sorted(os.listdir(place)):
-        if not name.startswith("."):
+        if not is_clutter(name):
             yield from _files_under(os.path.join(place, name), visited)
 
 

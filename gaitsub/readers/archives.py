@@ -98,7 +98,7 @@ class Unpacker:
         by_ratio = max(limits.ARCHIVE_FREE_BYTES, limits.ARCHIVE_RATIO * self.packed_bytes)
         allowed = min(limits.ARCHIVE_BYTES, by_ratio)
         limits.enforce(shown, self.unpacked_bytes, allowed, "bytes of archive expansion")
-        limits.enforce(shown, size, 4 * limits.ARRAY_BYTES, "bytes in one member")
+        limits.enforce(shown, size, limits.ARCHIVE_MEMBER_BYTES, "bytes in one member")
         limits.enforce(shown, self.files, limits.ARCHIVE_FILES, "archive members")
 
 

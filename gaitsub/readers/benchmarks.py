@@ -4,30 +4,16 @@ A walk gets the subject, condition and view that OpenGait would give it, in whic
 protocol serves both forms, and features that were made with OpenGait line up with samples.
 """
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from pathlib import Path
 
-from gaitsub.errors import DataError
-from gaitsub.evaluation.protocol import Protocol, load_protocol
-from gaitsub.readers.labelling import read_layouts
-from gaitsub.readers.layouts import Layout, Match
-from gaitsub.readers.source import Source, Walk
-from gaitsub.readers.tree import Folder
-from gaitsub.settings import read_text
+from gaitsub.readers.layouts import Layout, Match, implies
+from gaitsub.readers.source import Walk
 
 GREW_WALK = re.compile(r"[A-Za-z0-9]{8}")
 GREW_TRAINEE = re.compile(r"\d{5}train/")
 GREW_TRAINING = "00"  # OpenGait's conditions; the gallery walks are 01 and 02
 GREW_HIDDEN = "03"
-OU_LP_LIST = re.compile(r"IDList_OULP-C1V\d-A-(?P<view>\d\d|All)_(?P<set>Gallery|Probe)\.csv", re.IGNORECASE)
-OU_LP_SETS = {"00": "gallery", "01": "probe"}
-
-
-def _implies(name: str) -> Callable[[list[Walk]], Protocol]:
-    return lambda _: load_protocol(name)
 
 
 def _holders(matches: list[Match]) -> dict[str, str]:
@@ -118,7 +104,7 @@ BENCHMARKS = (
     Layout(
         "OU-MVLP",
         "Silhouette_000-00/00001/",
-        _implies("ou-mvlp"),
+        implies("ou-mvlp"),
         r"Silhouette_(?P<view>\d{3})-(?P<walk>\d\d)/(?P<subject>\d{5})",
         r"(?:Silhouette_|GEI_)?(?P<view>\d{3})-(?P<walk>0[01])/(?P<subject>\d{5})",
         labels=_ou_mvlp_labels,
@@ -126,7 +112,7 @@ BENCHMARKS = (
     Layout(
         "OU-MVLP (OpenGait)",
         "00001/00/000/",
-        _implies("ou-mvlp"),
+        implies("ou-mvlp"),
         r"(?P<subject>\d{5})/(?P<walk>0[01])/(?P<view>\d{3})",
         labels=_ou_mvlp_labels,
         evidence=_in_ou_mvlp_views,
@@ -134,7 +120,7 @@ BENCHMARKS = (
     Layout(
         "GREW",
         "test/gallery/00001/79XJefi8/",
-        _implies("grew"),
+        implies("grew"),
         r"(?:train/(?P<trainee>\d{5})|gallery/(?P<known>\d{5})|(?P<hidden>probe)|distractors?(?:/[^/]+){0,2})"
         r"/(?P<view>[^/]+)",
         labels=_grew_labels,
@@ -145,7 +131,7 @@ BENCHMARKS = (
     Layout(
         "GREW (OpenGait)",
         "00001/01/79XJefi8/",
-        _implies("grew"),
+        implies("grew"),
         r"(?:(?P<subject>\d{5}(?:train)?)/(?P<condition>0[0-2])|(?P<hidden>probe(?:/03)?)"
         r"|distractors?(?:/[^/]+){0,2})/(?P<view>[^/]+)",
         labels=_grew_pickle_labels,
@@ -155,19 +141,19 @@ BENCHMARKS = (
     Layout(
         "Gait3D",
         "0002/camid33_videoid2/seq0/",
-        _implies("gait3d"),
+        implies("gait3d"),
         r"(?P<subject>\d{4})/(?P<condition>camid\d+_videoid\d+)/(?P<view>seq\d+)",
     ),
     Layout(
         "CCPG",
         "100/U0_D0/01_0/",
-        _implies("ccpg"),
+        implies("ccpg"),
         r"(?P<subject>\d{3})/(?P<condition>U\d_D\d(?:_BG)?)/(?P<view>[^/]+)",
     ),
     Layout(
         "SUSTech1K",
         "0000/00-nm/000/",
-        _implies("sustech1k"),
+        implies("sustech1k"),
         r"(?P<subject>\d{4})/(?P<condition>\d\d-(?:nm|bg|cl|cr|ub|uf|oc|nt)[^/]*)/(?P<view>\d{3}[^/]*)"
         r"(?:/[^/]+)?",
         misplaced=_other_modalities,
@@ -175,73 +161,15 @@ BENCHMARKS = (
     Layout(
         "CASIA-E",
         "001/H/scene1/bg/000/1/",
-        _implies("casia-e"),
+        implies("casia-e"),
         _casia_e("/", r"(?P<view>\d{3})/(?P<take>\d)"),
         labels=_casia_e_labels,
     ),
     Layout(
         "CASIA-E (OpenGait)",
         "001/H-scene1-bg-1/000/",
-        _implies("casia-e"),
+        implies("casia-e"),
         _casia_e("[-_]", r"(?P<take>\d)/(?P<view>\d{3})"),
         labels=_casia_e_labels,
     ),
 )
-
-# OU-LP
-
-OU_LP = Layout(
-    "OU-LP",
-    "Seq00/0000024/",
-    _implies("ou-lp"),
-    r"Seq(?P<sequence>0[01])/(?P<subject>\d{7})",
-    labels=lambda groups: {
-        "subject": groups["subject"],
-        "set": OU_LP_SETS[groups["sequence"]],
-        "view": "all",
-    },
-)
-
-
-def read_ou_lp(tree: list[Folder]) -> Source | None:
-    """Each row of the data set's lists is a walk: a cycle in one view. Without lists, each folder is one."""
-    lists = [
-        (named["set"].casefold(), named["view"].casefold(), folder.place / name)
-        for folder in tree
-        for name in folder.others
-        if (named := OU_LP_LIST.fullmatch(name))
-    ]
-    # Beside its lists, a tree is known without the seven digits.
-    layout = OU_LP._replace(folder=r"Seq(?P<sequence>0[01])/(?P<subject>\d+)") if lists else OU_LP
-    source = read_layouts([layout], tree)
-    if not (source and lists):
-        return source
-
-    whole = {(walk.labels["set"], int(walk.labels["subject"])): walk for walk in source.walks}
-    spellings = {subject: walk.labels["subject"] for (_, subject), walk in whole.items()}
-    parts = {}
-    for set_name, view, path in lists:
-        for subject, first, last in _listed_ranges(path):
-            walk = whole.get((set_name, int(subject)))
-            if walk is None:  # it is reported when it is read
-                labels = {"subject": spellings.get(int(subject), subject), "set": set_name, "view": view}
-                walk = Walk.found(f"{set_name}/{subject}", labels, path.with_name(subject))
-            parts[set_name, int(subject), view] = walk.part(first, last, {"view": view})
-
-    listed = {(set_name, subject) for set_name, subject, _ in parts}
-    source.strays += [(walk.path, "in none of the lists") for key, walk in whole.items() if key not in listed]
-    source.walks = [parts[key] for key in sorted(parts)]
-    return source
-
-
-def _listed_ranges(path: Path) -> Iterator[tuple[str, int, int]]:
-    """Each row's subject, first frame and last frame."""
-    for line, row in enumerate(csv.reader(read_text(path).splitlines()), 1):
-        cells = [cell.strip() for cell in row]
-        if not any(cells):
-            continue
-        if len(cells) < 4 or not all(cells[column].isdecimal() for column in (0, 2, 3)):
-            raise DataError(
-                f"{path}, line {line}: expected a subject's number in column 1, and frames in columns 3 and 4"
-            )
-        yield cells[0], int(cells[2]), int(cells[3])

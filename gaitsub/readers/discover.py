@@ -5,23 +5,23 @@ from pathlib import Path
 
 from gaitsub.errors import DataError, UsageError, concerning
 from gaitsub.readers.archives import ARCHIVE_ENDINGS
-from gaitsub.readers.benchmarks import BENCHMARKS, read_ou_lp
-from gaitsub.readers.frames import form_of
+from gaitsub.readers.averages import form_of
+from gaitsub.readers.benchmarks import BENCHMARKS
 from gaitsub.readers.guesses import guess_layout, likely_pattern
 from gaitsub.readers.labelling import read_layouts
 from gaitsub.readers.layouts import LAYOUTS, OPENGAIT_CASIA_C, Layout
 from gaitsub.readers.manifest import read_manifest
 from gaitsub.readers.matlab import names_usf_set, read_matlab
 from gaitsub.readers.memory import loose_walks
-from gaitsub.readers.names import IMAGE_ENDINGS, is_video_name
+from gaitsub.readers.names import IMAGE_ENDINGS, MANIFEST_ENDINGS, MANIFEST_NAME, is_video_name
+from gaitsub.readers.ou_lp import read_ou_lp
 from gaitsub.readers.patterns import pattern_layout
 from gaitsub.readers.source import SYNTHETIC_MARKER, Source, Walk
-from gaitsub.readers.tree import Folder, list_tree
+from gaitsub.readers.tree import Folder, list_tree, without_portraits
 from gaitsub.readers.usf_lists import read_usf_lists
 
 log = logging.getLogger(__name__)
 
-MANIFEST_ENDINGS = (".csv", ".tsv", ".txt")
 KNOWN = (*LAYOUTS, *BENCHMARKS)
 UNDERSTOOD = (
     ", ".join(f"{layout.name} ({layout.example})" for layout in LAYOUTS)
@@ -55,12 +55,10 @@ def walks_of(subject: str, source: Path, scratch: Path) -> Source:
     source.stat()
     if not _is_tree(source):
         return loose_walks([source], subject)
-    tree = list_tree(source, scratch)
     walks = []
-    for folder in tree:
-        places = {}
+    for folder in without_portraits(list_tree(source, scratch)):
         if folder.image or (len(folder.walk_files) == 1 and not folder.has_videos):
-            places[folder.path] = folder.place
+            places = {folder.path: folder.place}
         else:
             places = {folder.child(name): folder.place / name for name in folder.walk_files}
         for path, place in places.items():
@@ -119,11 +117,12 @@ def _recognise(source: Path, tree: list[Folder], people: bool) -> Source | None:
         folder.child(name): folder.place / name
         for folder in tree
         for name in folder.others
-        if name.lower() == "manifest.csv"
+        if name.lower() == MANIFEST_NAME
     }
     if frames:
-        for path in list(manifests)[:1]:
-            log.info("reading the tree as %s; to use %s, give it as the source", frames.layout, source / path)
+        if manifests:
+            unused = source / next(iter(manifests))
+            log.info("reading the tree as %s; to use %s, give it as the source", frames.layout, unused)
         return frames
     if len(manifests) > 1:
         raise DataError(

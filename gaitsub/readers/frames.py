@@ -15,6 +15,7 @@ from gaitsub.readers.images import is_stack, one_channel, read_image, read_pages
 from gaitsub.readers.names import (
     IMAGE_ENDINGS,
     PICKLE_ENDINGS,
+    are_stills,
     filmed_walks,
     in_natural_order,
     is_clutter,
@@ -23,10 +24,9 @@ from gaitsub.readers.names import (
 )
 from gaitsub.readers.numbering import number_frames
 from gaitsub.readers.opengait import read_pickle
-from gaitsub.readers.source import Content, Form
+from gaitsub.readers.source import Content
 
 STACK_PIXELS = 1 << 20  # so that a stack fits in the processor's cache
-EXAMINED_WALKS = 200  # enough to tell the form of a source
 
 
 class FrameStream(NamedTuple):
@@ -61,14 +61,12 @@ def read_frames(content: Content, frame_range: tuple[int, int] | None = None) ->
     for source in FRAME_SOURCES.values():
         if source.holds(content):
             return source.read(content)
+    if not content.name.lower().endswith(IMAGE_ENDINGS):
+        raise DataError(
+            f"{content.name} is in no form of a walk; "
+            "give a folder of frames, a video, a pickle or a multi-page image"
+        )
     return _from_images(content.parent, [content.name])
-
-
-def form_of(contents: list[Content]) -> Form:
-    """Where most walks are one picture, the pictures are ready-made averages."""
-    examined = contents[:: 1 + len(contents) // EXAMINED_WALKS]
-    present = [each for each in examined if isinstance(each, np.ndarray) or os.path.exists(each)]
-    return "averages" if 2 * sum(map(_is_one_picture, present)) > len(present) else "frames"
 
 
 def folder_files(folder: Path) -> list[str]:
@@ -81,18 +79,20 @@ def folder_files(folder: Path) -> list[str]:
     limits.enforce(folder, len(images), limits.WALK_FRAMES, "frames in a walk")
 
     videos = filmed_walks(files, inner)
+    pickles = with_endings(files, *PICKLE_ENDINGS)
     frames = in_natural_order(without_averages(images))
-    if videos:
+    if videos or are_stills(images, pickles):
         frames = [name for name in frames if is_stack(folder / name)]
     if frames and not is_stack(folder / frames[0]):
         return frames
-    walks = (frames or with_endings(files, *PICKLE_ENDINGS)) + videos
+    walks = (frames or pickles) + videos
     if len(walks) == 1:
         return walks
     if images and not walks and not inner:
         return in_natural_order(images)
     if not walks and not inner:
-        raise DataError("no frames in the folder")
+        unread = f", as {min(files)} is of a type that is not read" if files else ""
+        raise DataError(f"no frames in the folder{unread}")
     inside = in_natural_order(walks or inner)
     if len(inside) == 1:
         raise DataError(f"holds a folder and no frames; give the walk itself, as {folder.name}/{inside[0]}")
@@ -100,16 +100,6 @@ def folder_files(folder: Path) -> list[str]:
         f"holds several walks ({inside[0]}, {inside[1]}{', ...' if inside[2:] else ''}), not one walk's "
         f"frames; give each by its own path, as with {folder.name}/*"
     )
-
-
-def _is_one_picture(content: Content) -> bool:
-    if isinstance(content, np.ndarray):
-        return content.ndim == 2
-    try:
-        paths = [content / name for name in folder_files(content)[:2]] if content.is_dir() else [content]
-    except (DataError, OSError):  # it is reported when it is read
-        return False
-    return len(paths) == 1 and paths[0].name.lower().endswith(IMAGE_ENDINGS) and not is_stack(paths[0])
 
 
 def _within(content: Content, first: int, last: int) -> FrameStream:
@@ -157,14 +147,15 @@ def _from_array(array: np.ndarray, name: str = "") -> FrameStream:
     frames = array[None] if array.ndim == 2 else array
     frames = frames.view(np.uint8) if frames.dtype == bool else frames
     if frames.ndim == 4:
-        stacks = _stacked(map(_without_colour, frames))
+        stacks = _stacked(map(_frame_in_one_channel, frames))
     else:
         step = max(1, STACK_PIXELS // frames[0].size)
         stacks = (frames[start : start + step] for start in range(0, len(frames), step))
     return FrameStream([f"{name}[{place}]" for place in range(len(frames))], np.arange(len(frames)), stacks)
 
 
-def _without_colour(frame: np.ndarray) -> np.ndarray:
+def _frame_in_one_channel(frame: np.ndarray) -> np.ndarray:
+    """From (height, width, channels), as if it had been saved as an image."""
     if frame.shape[2] == 1:
         return frame[..., 0]
     if frame.dtype != np.uint8:

@@ -1,5 +1,6 @@
 """Trees of no known data set: read those whose shape leaves one meaning, and suggest a pattern for others."""
 
+import logging
 import re
 
 from gaitsub.errors import DataError
@@ -8,10 +9,17 @@ from gaitsub.readers.labelling import read_layouts
 from gaitsub.readers.layouts import LAYOUTS, USF_SET, Layout, Match, usf_set
 from gaitsub.readers.patterns import pattern_layout
 from gaitsub.readers.source import Source
-from gaitsub.readers.tree import Folder, videos_are_named_by_folders
+from gaitsub.readers.tree import Folder, videos_are_named_by_folders, without_portraits
+
+log = logging.getLogger(__name__)
 
 WALK_NAME = re.compile(r"(walk|take|seq|sequence|pass|run|trial|clip)[ _-]?\d+", re.IGNORECASE)
 SET_NAME = re.compile(r"gallery|train|test|(probe|prb)([ _-]?[a-l\d]|s|[ _-].+)?", re.IGNORECASE)
+COLLECTION_NAME = re.compile(
+    r"people|persons|subjects|staff|data([ _-]?sets?)?|videos?|clips|recordings|images|frames|masks?"
+    r"|silhouettes?|walks|sequences",
+    re.IGNORECASE,
+)
 NUMBERED = re.compile(r".+([ _-])\d+")
 
 Paths = list[list[str]]  # the levels of each walk's path
@@ -19,6 +27,8 @@ Paths = list[list[str]]  # the levels of each walk's path
 
 def guess_layout(tree: list[Folder], people: bool) -> Source | None:
     """With `people`, the caller expects a folder for each person, which is evidence enough of one."""
+    images = [folder for folder in tree if folder.image]
+    tree = without_portraits(tree)
     paths = _walk_paths(tree)
     if not paths:
         return None
@@ -30,8 +40,8 @@ def guess_layout(tree: list[Folder], people: bool) -> Source | None:
     if _are_sets(paths):
         return read_layouts([SETS], _below(tree, paths))
     if _are_people(paths, people):
+        _warn_of_people_without_walks(tree, paths)
         return read_layouts([PEOPLE], _below(tree, paths))
-    images = [folder for folder in tree if folder.image]
     if _are_sets([[*folder.path.split("/"), "image"] for folder in images]):
         return read_layouts([SETS], images, as_images=True)
     return None
@@ -112,7 +122,19 @@ def _are_people(paths: Paths, expected: bool) -> bool:
     inner = {parts[-1] for parts in paths}
     if all(WALK_NAME.fullmatch(name) or SET_NAME.fullmatch(name) for name in outer):
         return False
-    return expected or all(map(WALK_NAME.fullmatch, inner))
+    if all(map(WALK_NAME.fullmatch, inner)):
+        return True
+    return expected and not all(map(COLLECTION_NAME.fullmatch, outer))  # people/ann is no walk of "people"
+
+
+def _warn_of_people_without_walks(tree: list[Folder], paths: Paths) -> None:
+    """Such a folder gives no walk that could be counted as left out."""
+    parent = paths[0][:-2]
+    with_walks = {"/".join(parts[:-1]) for parts in paths}
+    for folder in tree:
+        is_a_persons = folder.path and folder.path.split("/")[:-1] == parent
+        if is_a_persons and not folder.has_folders and folder.path not in with_walks:
+            log.warning("%s: holds no video and no folder of frames, so it is left out", folder.path)
 
 
 def _refuse_part_of_data_set(paths: Paths) -> None:

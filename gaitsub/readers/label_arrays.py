@@ -76,8 +76,6 @@ def read_labels(arrays: NamedArrays, count: int, content: str, side: str = "") -
         labels["path"] = np.strings.replace(labels["path"], "\\", "/")
     else:
         labels["path"] = np.strings.add(f"{side or 'row'} ", np.arange(count).astype(f"U{len(str(count))}"))
-    if "view" in labels and np.strings.isdecimal(labels["view"]).all():  # so that 18 comes before 108
-        labels["view"] = np.strings.zfill(labels["view"], np.strings.str_len(labels["view"]).max())
     for name in USUAL_LABELS:
         if name in labels:
             _refuse_gaps(prefix + name, labels[name], labels["path"])
@@ -139,6 +137,9 @@ def walks_of_rows(labels: Labels) -> tuple[Walks, np.ndarray | None]:
 
     Rows are of one walk if they differ in the label `sample` alone.
     """
+    if "view" in labels and np.strings.isdecimal(labels["view"]).all():  # so that 18 comes before 108
+        widest = np.strings.str_len(labels["view"]).max()
+        labels = labels | {"view": np.strings.zfill(labels["view"], widest)}
     _refuse_second_spellings(labels)
     of_walks = {name: column for name, column in labels.items() if name != "sample"}
     count = len(labels["path"])
@@ -156,7 +157,7 @@ def walks_of_rows(labels: Labels) -> tuple[Walks, np.ndarray | None]:
 
 def _refuse_second_spellings(labels: Labels) -> None:
     spellings = Spellings()
-    for name in labels.keys() & {"subject", "set"}:
+    for name in labels.keys() & {"subject", "set", "view"}:
         for label in dict.fromkeys(labels[name].tolist()):
             if question := spellings.clash({name: label}):
                 raise DataError(question)

@@ -6,11 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from gaitsub.errors import DataError
-from gaitsub.readers.frames import form_of
-from gaitsub.readers.images import read_image
+from gaitsub.readers.averages import form_of
 from gaitsub.readers.labels import Spellings, normalised
 from gaitsub.readers.layouts import Layout, Match
 from gaitsub.readers.names import is_video_name
@@ -21,7 +18,6 @@ log = logging.getLogger(__name__)
 
 STRAY_SHARE = 0.01  # a second layout with no more of the walks than this is an accident, not a data set
 MOST_REPEATS = 0.25  # with more walks that repeat others' labels, the pattern lacks a level
-EXAMINED_IMAGES = 8
 SILHOUETTES = re.compile(r"(?<![a-z])sil(s|h\w*)?(?![a-z])", re.IGNORECASE)  # as in CCPG_G_SIL
 
 Strays = list[tuple[str, str]]
@@ -48,8 +44,6 @@ def read_layouts(layouts: Sequence[Layout], tree: list[Folder], as_images: bool 
     rivals = [other.name for count, other, _, _ in fitting[1:] if count > max(1, STRAY_SHARE * most)]
     if rivals:
         raise DataError(f"holds {' and '.join([layout.name, *rivals])} data; give the folder of one data set")
-    if as_images and layout.guess:
-        _refuse_frames(matches)
     return _source(layout, matches, left_over)
 
 
@@ -105,24 +99,6 @@ def _is_the_rule(filled: list[Match], left_over: list[str]) -> bool:
     split = (path.split("/") for path in left_over)
     neighbours = sum(len(parts) >= levels and "/".join(parts[:-levels]) in homes for parts in split)
     return len(filled) >= neighbours
-
-
-def _refuse_frames(matches: list[Match]) -> None:
-    """The frames of one walk must not pass for the averages of as many people."""
-    first = matches[0]
-    together = [match for match in matches if match.folder is first.folder]
-    subjects = {match.walk.labels["subject"] for match in together}
-    if len(together) == 1 or len(subjects) < len(together):
-        return
-    try:
-        levels = [np.unique(read_image(str(each.walk.content))) for each in together[:EXAMINED_IMAGES]]
-    except DataError:  # it is reported when it is read
-        return
-    if max(map(len, levels)) <= 2:
-        raise DataError(
-            f"{first.walk.path} and its neighbours are one walk's frames, not the averages of as many "
-            "subjects; give the folder above, with a --pattern for the walks' folders"
-        )
 
 
 def _source(layout: Layout, matches: list[Match], left_over: list[str]) -> Source:

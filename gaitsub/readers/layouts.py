@@ -64,6 +64,11 @@ class Layout(NamedTuple):
     guess: bool = False
 
 
+def implies(name: str) -> Callable[[list[Walk]], Protocol]:
+    """For a layout whose protocol does not depend on the walks."""
+    return lambda _: load_protocol(name)
+
+
 def labelled_protocol(walks: list[Walk]) -> Protocol | None:
     """What the labels of a manifest or a pattern imply."""
     columns = set(walks[0].labels)
@@ -131,13 +136,13 @@ def _casia_c(separator: str) -> str:
     return rf"(?P<subject>\d+){separator}(?P<condition>f[nsqb]\d\d)"
 
 
-CASIA_C = Layout("CASIA-C", "001/fn00/", lambda _: load_protocol("casia-c"), _casia_c("/"), _casia_c("[/-]"))
+CASIA_C = Layout("CASIA-C", "001/fn00/", implies("casia-c"), _casia_c("/"), _casia_c("[/-]"))
 
 LAYOUTS = (
     Layout(
         "CASIA-A",
         "fyc/00_1/",
-        lambda _: load_protocol("casia-a"),
+        implies("casia-a"),
         _casia_a("/"),
         _casia_a("[/-]"),
         misplaced=_misplaced_in_casia_a,

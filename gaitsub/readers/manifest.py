@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gaitsub.errors import DataError
-from gaitsub.readers.frames import form_of
+from gaitsub.readers.averages import form_of
 from gaitsub.readers.labels import Spellings, normalised
 from gaitsub.readers.layouts import labelled_protocol
 from gaitsub.readers.names import names_a_view

@@ -12,10 +12,12 @@ from gaitsub.errors import DataError, RefusalError
 from gaitsub.readers.layouts import USF_SET, labelled_protocol, usf_protocol, usf_set
 from gaitsub.readers.source import Source, Walk
 from gaitsub.silhouettes.mask import on_light_ground
-from gaitsub.silhouettes.templates import grey_levels
+from gaitsub.silhouettes.templates import grey_levels, white_level
 from gaitsub.store.matlab import ITEM_BYTES, hdf5_arrays, is_hdf5
+from gaitsub.walks.packing import WHITE
 
 UNMATED = "0"
+LOWEST_LEVEL = -0.01  # below 0 by rounding alone
 
 
 def names_usf_set(name: str) -> bool:
@@ -36,10 +38,11 @@ def read_matlab(files: dict[str, Path]) -> Source:
         samples = grey_levels(samples) if samples.dtype == bool and not binary else samples
         name = usf_set(path.stem) if names_usf_set(path.name) else "gallery"
         starts = np.flatnonzero(np.diff(labels, prepend=np.nan))  # a run of equal labels is a walk
+        from_zero = bool(np.all(np.diff(labels) >= 0))  # as Python numbers people
         for start, stop in pairwise([*starts, len(labels)]):
             subject = str(int(labels[start]))
-            # Label 0 is not one person, so such walks can be impostors but never a class.
-            is_nobody = subject == UNMATED and name == "gallery"
+            # Among the other labels, 0 is not one person, so such walks can be impostors but never a class.
+            is_nobody = subject == UNMATED and name == "gallery" and not from_zero
             labelled = {"subject": subject, "set": "" if is_nobody else name}
             walks.append(Walk.found(f"{shown}[{start}:{stop}]", labelled, samples[start:stop]))
     named = all(names_usf_set(path.name) for path in files.values())
@@ -98,11 +101,11 @@ def _walker_as_one(path: Path, samples: np.ndarray) -> np.ndarray:
     """Booleans where the file has two levels, else 255 grey levels."""
     low = float(samples.min())
     high = float(samples.max())
-    if low < -0.01 or high > 255:
+    if low < LOWEST_LEVEL or high > WHITE:
         raise DataError(f"{path}: silhouettes must run from 0 to 1 or to 255, not from {low:g} to {high:g}")
     frames = samples[..., 0] if samples.ndim == 4 else samples
     light = on_light_ground(frames, (low + high) / 2).mean() > 0.5
     if all(np.all((sample == low) | (sample == high)) for sample in samples):
         return samples == (low if light else high)
-    grey = np.array([grey_levels(sample / (255 if high > 1.01 else 1)) for sample in samples])
-    return 255 - grey if light else grey
+    grey = np.array([grey_levels(sample / white_level(high)) for sample in samples])
+    return WHITE - grey if light else grey

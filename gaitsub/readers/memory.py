@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gaitsub.errors import DataError, UsageError, concerning
-from gaitsub.readers.frames import form_of
+from gaitsub.readers.averages import form_of
 from gaitsub.readers.labels import Spellings
 from gaitsub.readers.layouts import labelled_protocol
 from gaitsub.readers.source import GivenFrames, Source, Walk

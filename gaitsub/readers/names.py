@@ -8,10 +8,12 @@ from typing import Any
 
 IMAGE_ENDINGS = (".png", ".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg")
 PICKLE_ENDINGS = (".pkl",)
+MANIFEST_ENDINGS = (".csv", ".tsv", ".txt")
+MANIFEST_NAME = "manifest.csv"  # is found anywhere in a tree
 # These are not decoded. They count as videos so that each is reported, with the advice to convert it.
 UNREAD_VIDEO_ENDINGS = (".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".flv", ".ogv", ".mxf", ".h264")
 VIDEO_ENDINGS = (".mp4", ".m4v", ".3gp", ".mov", ".avi", ".mkv", ".webm", *UNREAD_VIDEO_ENDINGS)
-MOST_STILLS = 8  # portraits and empty scenes that may lie among videos, beside a thumbnail of each
+MOST_STILLS = 8  # portraits, previews and empty scenes that may lie among walks, beside a thumbnail of each
 AVERAGE_NAME = re.compile(r"(?<![a-z])(?:gei|avg|average|mean)[\d _-]*\.\w+$", re.IGNORECASE)
 CASIA_B_VIDEO = re.compile(r"(\d{3})-(?:nm|bg|cl)-\d\d-(\d{3}\.\w+)", re.IGNORECASE)
 CASIA_B_EMPTY_SCENE = re.compile(r"\d{3}-bkgrd-\d{3}\.\w+", re.IGNORECASE)
@@ -42,10 +44,15 @@ def filmed_walks(files: list[str], folders: list[str]) -> list[str]:
     the source of those masks.
     """
     videos = [name for name in files if is_video_name(name) and not CASIA_B_EMPTY_SCENE.fullmatch(name)]
-    if not videos or len(with_endings(files, *IMAGE_ENDINGS)) > len(videos) + MOST_STILLS:
+    if not are_stills(with_endings(files, *IMAGE_ENDINGS), videos):
         return []
     made = {*folders, *(name.rpartition(".")[0] for name in with_endings(files, *PICKLE_ENDINGS))}
     return [name for name in videos if name.rpartition(".")[0] not in made]
+
+
+def are_stills(images: list[str], walk_files: list[str]) -> bool:
+    """Whether the images beside files that hold whole walks are too few to be frames."""
+    return bool(walk_files) and len(images) <= len(walk_files) + MOST_STILLS
 
 
 def empty_scene_beside(video: Path) -> Path | None:

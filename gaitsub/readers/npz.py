@@ -30,12 +30,6 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, SyntaxError, Run
 class PickledArrayError(DataError):
     """An array of Python objects, which could run code if it were read."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(
-            f"{name} holds Python objects, which are never unpickled; save it as a plain array, "
-            f"with np.array({name}, dtype=str) for text"
-        )
-
 
 class _Header(NamedTuple):
     shape: tuple[int, ...]
@@ -85,7 +79,10 @@ class Npz(Mapping[str, Stack]):
             entry = archive.getinfo(member.name)
             header = _read_header(member)
             if header.dtype.hasobject:
-                raise PickledArrayError(name)
+                raise PickledArrayError(
+                    f"{name} holds Python objects, which are never unpickled; save it as a plain array, "
+                    f"with np.array({name}, dtype=str) for text"
+                )
             limits.enforce(name, header.size, limits.ARCHIVE_BYTES, "bytes")
             if member.tell() + header.size != entry.file_size:
                 raise zipfile.BadZipFile

@@ -12,6 +12,8 @@ DIGITS = re.compile(r"\d+")
 DECIMAL = re.compile(r"\d+(?:\.\d+)?")
 CLOCK = re.compile(r"([0-2]\d)\D?([0-5]\d)\D?([0-5]\d)\D(\d+)\D*$")  # 14-05-59.960, 140559_960
 LEAST_SERIES = 3  # fewer images that are named alike are strays, not a second walk
+FRACTION_DIGITS = (3, 6, 9)
+LEAST_FILLED = 0.8  # of the time from the first frame to the last
 
 
 class Numbering(NamedTuple):
@@ -71,20 +73,16 @@ def _count(numbers: list[list[str]]) -> np.ndarray | None:
 
 def _seconds(stems: list[str], counted: np.ndarray | None) -> np.ndarray | None:
     """Times, if the names are `0.04`, `0.2`, `1`, or readings of a clock, and not `walk1.9`, `walk1.10`."""
-    times = None
-    if any("." in stem for stem in stems):
-        times = _decimal_times(stems)
-    if times is None and counted is None:
-        times = _clock_times(stems)
-    if times is None or len(times) < 2:
+    readings = [_decimal_times(stems)] if any("." in stem for stem in stems) else []
+    if counted is None or np.any(np.diff(counted) < 0):  # the last number may be a fraction of a second
+        readings += [_clock_times(stems), _split_times(stems)]
+    distinct = [times for times in readings if times is not None and len(set(times)) == len(times) > 1]
+    if not distinct:
         return None
+    times = min(distinct, key=lambda each: _irregular_steps(np.sort(each)))
     if counted is not None:
         return times if _irregular_steps(np.sort(times)) < _irregular_steps(counted) else None
-    # Two series, 1.001 to 1.060 and 2.001 to 2.060, leave most of each second empty.
-    filled = len(times) * np.median(np.diff(np.sort(times))) / np.ptp(times)
-    last_numbers = [float(DIGITS.findall(stem)[-1]) for stem in stems]
-    counts_by_ones = np.median(np.diff(last_numbers)) == 1
-    return None if counts_by_ones and filled < 0.8 else times
+    return None if _counts_by_ones(stems) and not _fill_each_second(times) else times
 
 
 def _decimal_times(stems: list[str]) -> np.ndarray | None:
@@ -104,7 +102,29 @@ def _clock_times(stems: list[str]) -> np.ndarray | None:
             return None
         hours, minutes, seconds, fraction = reading.groups()
         times.append(3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}"))
-    return np.array(times) if len(set(times)) == len(times) else None
+    return np.array(times)
+
+
+def _split_times(stems: list[str]) -> np.ndarray | None:
+    """Whole seconds and then milli-, micro- or nanoseconds, as in 1700000000_40000000."""
+    pairs = [DIGITS.findall(stem)[-2:] for stem in stems]
+    if min(map(len, pairs)) < 2 or _counts_by_ones(stems):
+        return None
+    digits = max(len(fraction) for _, fraction in pairs)
+    seconds, fractions = np.array(pairs, float).T
+    times = seconds + fractions / 10**digits
+    return times if digits in FRACTION_DIGITS and _fill_each_second(times) else None
+
+
+def _counts_by_ones(stems: list[str]) -> bool:
+    last_numbers = [float(DIGITS.findall(stem)[-1]) for stem in stems]
+    return bool(np.median(np.diff(last_numbers)) == 1)
+
+
+def _fill_each_second(times: np.ndarray) -> bool:
+    """Two series, 1.001 to 1.060 and 2.001 to 2.060, leave most of each second empty."""
+    usual_step = np.median(np.diff(np.sort(times)))
+    return bool(len(times) * usual_step >= LEAST_FILLED * np.ptp(times))
 
 
 def _irregular_steps(numbers: np.ndarray) -> int:
@@ -133,7 +153,7 @@ def _refuse_random(names: list[str], stems: list[str], counted: np.ndarray | Non
     if len(shapes) <= len(stems) / 2 + 1 or not DIGITS.search("".join(stems)):
         return
     if counted is None or 2 * _irregular_steps(counted) > len(counted):
-        raise DataError(f"its frames' names, such as {names[0]}, do not give their order; number the frames")
+        raise DataError(f"its frames' names do not give their order, as {names[0]} shows; number the frames")
 
 
 def _several_walks(one: str, other: str) -> DataError:

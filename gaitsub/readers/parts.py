@@ -20,8 +20,9 @@ def as_protocol_says(source: Source, protocol: Protocol | None) -> Source:
     """The source under this protocol. If that names no pickles, the one that the source implies may."""
     implied = source.protocol
     patterns = (protocol.pickles if protocol else ()) or (implied.pickles if implied else ())
-    for walk in source.walks if patterns else ():
-        _choose_pickle(walk, patterns)
+    if patterns:
+        for walk in source.walks:
+            _choose_pickle(walk, patterns)
     walks = _ranges(source, protocol.frames) if protocol and protocol.frames else source.walks
     return replace(source, walks=walks, protocol=protocol)
 

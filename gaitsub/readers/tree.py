@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gaitsub.readers.archives import ARCHIVE_ENDINGS, Unpacker, archive_stem, member_name
 from gaitsub.readers.images import is_stack
 from gaitsub.readers.names import (
     IMAGE_ENDINGS,
+    MOST_STILLS,
     PICKLE_ENDINGS,
+    are_stills,
     filmed_walks,
     in_natural_order,
     is_clutter,
@@ -93,6 +95,16 @@ def list_tree(source: Path, scratch: Path) -> list[Folder]:
     return tree
 
 
+def without_portraits(tree: list[Folder]) -> list[Folder]:
+    """A few pictures beside the folders of a person's walks are no walk of their own."""
+    holders = {folder.path.rpartition("/")[0] for folder in tree if folder.path and folder.has_frames}
+
+    def has_portraits(folder: Folder) -> bool:
+        return bool(folder.image) and folder.path in holders and len(folder.image_names()) <= MOST_STILLS
+
+    return [replace(folder, image="") if has_portraits(folder) else folder for folder in tree]
+
+
 def videos_are_named_by_folders(tree: list[Folder]) -> bool:
     """Whether the tree is like ann/monday/video.mp4, bob/monday/video.mp4, and not like ann/monday.mp4."""
     filmed = [folder for folder in tree if folder.has_videos]
@@ -117,7 +129,8 @@ def _list_folder(place: Path, path: str) -> tuple[Folder, list[str], list[str]]:
             else:
                 rest.append(name)
     walk_files = with_endings(rest, *PICKLE_ENDINGS)
-    if any(map(is_video_name, rest)) and (videos := filmed_walks(images + rest, inner)):
+    videos = filmed_walks(images + rest, inner) if any(map(is_video_name, rest)) else []
+    if videos or are_stills(images, walk_files):
         walk_files += videos + [name for name in images if is_stack(place / name)]
         images = []
     image = min(images, default="")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from gaitsub.errors import DataError
-from gaitsub.readers.frames import form_of
+from gaitsub.readers.averages import form_of
 from gaitsub.readers.layouts import USF_SEQUENCE, USF_SET, usf_protocol, usf_set
 from gaitsub.readers.source import Source, Walk
 from gaitsub.readers.tree import Folder

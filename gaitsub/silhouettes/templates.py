@@ -5,6 +5,9 @@ import numpy as np
 from gaitsub.algebra.resample import interpolation_weights
 from gaitsub.walks.packing import WHITE
 
+SIXTEEN_BIT_WHITE = 65535
+MOST_OVERSHOOT = 2  # resampling may lift the walker above its level, but not so far
+
 
 def half_cycles(aligned: np.ndarray, cuts: np.ndarray, frames: int) -> np.ndarray:
     """Each piece between two cuts, interpolated to `frames` and made binary: (n, height, width, frames)."""
@@ -32,6 +35,11 @@ def cycle_averages(aligned: np.ndarray, period: int) -> np.ndarray:
     whole = count // period
     cycles = aligned[: whole * period].reshape(whole, period, height, width)
     return grey_levels(cycles.mean(1))
+
+
+def white_level(brightest: float) -> int:
+    """The level that stands for the walker in grey pictures of this maximum: 1, 255 or 65535."""
+    return next((level for level in (1, WHITE) if brightest <= MOST_OVERSHOOT * level), SIXTEEN_BIT_WHITE)
 
 
 def grey_levels(shares: np.ndarray) -> np.ndarray:

@@ -121,6 +121,18 @@ def test_a_matrix_gives_the_figures_of_its_features(arrays):
     assert "must be rows of the matrix" in refused("evaluate", "scores.npz", "--protocol", "swapped.toml")
 
 
+def test_a_view_is_the_same_on_both_sides_of_a_matrix():
+    """Each probe is nearest to its own subject in its own view alone, which does not count."""
+    probes = {"subject": np.repeat([1, 2], 2), "view": np.tile([0, 90], 2)}
+    gallery = {"subject": np.repeat([1, 2], 3), "view": np.tile([0, 90, 180], 2)}
+    same_subject, same_view = (probes[name][:, None] == gallery[name] for name in ("subject", "view"))
+    sides = {f"probe_{name}": column for name, column in probes.items()}
+    sides |= {f"gallery_{name}": column for name, column in gallery.items()}
+    Path("across.toml").write_text('views = "across"\ngallery.set = "gallery"\nprobes.all.set = "probe"')
+    result = library.evaluate({"scores": same_subject == same_view, **sides}, protocol="across.toml")
+    assert result.mean["rank1"] == 0
+
+
 def changed(array, place, value):
     array = array.copy()
     array[place] = value
@@ -168,7 +180,8 @@ def test_faulty_arrays_are_refused_by_name(arrays, cause):
 def test_an_array_of_objects_is_never_unpickled(arrays, monkeypatch):
     np.savez("mine.npz", **arrays | {"subject": arrays["subject"].astype(object)})
     monkeypatch.delattr(pickle, "load")
-    assert "subject holds Python objects" in refused("evaluate", "mine.npz", "--protocol", "casia-b-side")
+    message = refused("evaluate", "mine.npz", "--protocol", "casia-b-side")
+    assert message.count("holds Python objects") == 1 and "np.array(subject, dtype=str)" in message
 
 
 @pytest.mark.parametrize("held", [npz.HELD_BYTES, 1000])

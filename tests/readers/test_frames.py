@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -30,12 +31,18 @@ def save_stack(path, masks):
     first.save(path, save_all=True, append_images=rest, compress_level=1)
 
 
+START = datetime(2024, 5, 1, 14, 5, 58, 500_000)
 NAMES = {
     "seconds": lambda n: f"{(n - 1) / 25:g}",
     "seconds, padded": lambda n: f"{n / 25:.3f}",
     "seconds with a prefix and a unit": lambda n: f"cam2_t{round(n / 30, 4)}s",
     "seconds since 1970": lambda n: f"{1700000000.5 + n / 25:.6f}",
     "a clock": lambda n: f"2024-05-01_14-05-{10 + n // 25}-{n % 25 * 40:03d}",
+    "a clock in microseconds": lambda n: (START + timedelta(seconds=n / 29.97)).strftime("%Y%m%d_%H%M%S_%f"),
+    "a clock that passes a minute": lambda n: (START + timedelta(seconds=n / 25)).strftime("%H-%M-%S.%f"),
+    "seconds and nanoseconds": lambda n: f"{1700000000 + n // 25}_{n % 25 * 40_000_000}",
+    "seconds and microseconds": lambda n: f"{1700000000 + n / 29.97:.6f}".replace(".", "_"),
+    "a clock before the number": lambda n: f"1405{10 + n // 25}_{n:04d}",
     "a dot before the number": lambda n: f"walk1.{n}",
     "a score after the number": lambda n: f"{n}_score{n * 7 % 10}",
     "a random part": lambda n: f"{n:03d}_{hash((n, 1.5)) % 16**8:08x}",
@@ -51,7 +58,13 @@ def test_names_give_the_order_and_no_gaps(name):
 
 
 @pytest.mark.parametrize(
-    "names", [("ann_{}", "bob_{}"), ("p1_{:03d}", "p2_{:03d}"), ("1.{:03d}", "2.{:03d}")]
+    "names",
+    [
+        ("ann_{}", "bob_{}"),
+        ("p1_{:03d}", "p2_{:03d}"),
+        ("1.{:03d}", "2.{:03d}"),
+        ("p1_{:02d}0", "p2_{:02d}0"),
+    ],
 )
 def test_two_peoples_frames_in_one_folder(names):
     for name in names:
@@ -172,3 +185,39 @@ def test_a_grey_png_of_several_pixel_chunks_is_read_exactly(options, tmp_path):
     Image.fromarray(levels).save(path, **options)
     assert path.read_bytes().count(b"IDAT") > 1
     np.testing.assert_array_equal(read_image(path), levels)
+
+
+def test_a_picture_beside_a_pickle_is_not_the_walk():
+    for name in ("ann", "bob"):
+        save_png(MASKS[20], write_walk(f"people/{name}/walk-1", []) / "preview")
+        Path(f"people/{name}/walk-1/masks.pkl").write_bytes(pickle.dumps(MASKS))
+    for found in (discover(Path("people"), Path("x")), walks_of("a", Path("people"), Path("x"))):
+        assert (found.form, len(found.walks)) == ("frames", 2)
+        np.testing.assert_array_equal(masks_of(found.walks[0].content), MASKS)
+
+
+def test_several_averages_of_a_walk_are_not_thresholded():
+    averages = np.uint8([255 * MASKS[:9].mean(0), 255 * MASKS[9:18].mean(0)])
+    write_walk(
+        "people/ann/walk-1", averages, lambda each, stem: Image.fromarray(each).save(f"{stem}_gei.png")
+    )
+    np.testing.assert_array_equal(preprocessed("people", "--kind", "average")[0], averages / 255)
+
+
+@pytest.mark.parametrize("given", ["walk", "walk/1.webp"])
+def test_a_format_that_is_not_read_is_named(given):
+    Image.fromarray(MASKS[0]).save(write_walk("walk", []) / "1.webp", "PNG")
+    with pytest.raises(DataError, match=r"\.webp"):
+        read_frames(Path(given))
+
+
+def test_the_summary_counts_a_reason_without_its_example():
+    write_walk("people/ann/walk-1", MASKS)
+    for name in ("a{}", "b{}"):
+        write_walk("people/ann/walk-2", MASKS[:4], name=name.format)
+    assert preprocessed("people")[1]["accounting"]["walks"]["reasons"] == {"holds two series of frames": 1}
+
+
+def test_frames_whose_names_end_like_an_averages_are_still_frames():
+    write_walk("people/ann/walk-1", MASKS[:9], name="minus_mean_{}".format)
+    assert discover(Path("people"), Path("x")).form == "frames"

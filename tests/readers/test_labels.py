@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from gaitsub import load
+from gaitsub import load, preprocess
 from gaitsub.errors import DataError, UsageError
 from gaitsub.readers.discover import discover
 from gaitsub.readers.labels import loosely
@@ -147,6 +147,46 @@ def test_usf_lists_do_not_cut_names():
 @pytest.mark.parametrize("pattern", ["{subject}", "{subject}.png"])
 def test_frames_are_not_the_averages_of_as_many_subjects(pattern):
     refused("preprocess", write_walk("walk", MASKS), "-o", "s.h5", "--pattern", pattern)
+
+
+@pytest.mark.parametrize("ending", ["png", "jpg"])
+def test_frames_are_not_as_many_averages_of_their_subject(ending):
+    folder = write_walk(
+        "data/ann/1", MASKS, lambda mask, stem: Image.fromarray(mask).save(f"{stem}.{ending}")
+    )
+    Path("frames.csv").write_text("path,subject\n" + "".join(f"{path},ann\n" for path in folder.iterdir()))
+    for source in (["frames.csv"], ["data", "--pattern", f"{{subject}}/{{walk}}/*.{ending}"]):
+        assert "one walk's frames" in refused("preprocess", *source, "-o", "s.h5")
+    with pytest.raises(DataError, match="one walk's frames"):
+        preprocess({"ann": list(MASKS)})
+
+
+@pytest.mark.parametrize("name", ["people", "Dataset", "silhouettes"])
+def test_the_folder_of_all_the_people_is_no_person(name):
+    data = lay_out(f"{name}/ann", f"{name}/bob")
+    (pattern,) = suggested(data, people=True)
+    assert subjects(data, pattern) == ["ann", "bob"]
+
+
+@pytest.mark.parametrize("above", ["", "people/"])
+def test_a_portrait_beside_a_persons_walks_is_ignored(above):
+    for name in ("ann", "bob"):
+        Image.new("RGB", (30, 40), "red").save(lay_out(f"{above}{name}/monday") / above / name / "me.jpg")
+    assert subjects("data", people=True) == ["ann", "bob"]
+
+
+def test_a_person_with_nothing_readable_is_not_passed_over_in_silence(caplog):
+    (write_walk(lay_out("ann/monday") / "bob", []) / "monday.gif").touch()
+    assert subjects("data", people=True) == ["ann"]
+    assert "bob" in caplog.text
+
+
+def test_one_view_cannot_pass_for_two():
+    Path("m.csv").write_text("path,subject,view\na,ann,090\nb,ann,90")
+    with pytest.raises(DataError, match="is view '90' the same as '090'"):
+        found("m.csv")
+    with pytest.raises(DataError, match="is view"):
+        found(lay_out("ann/1/Side", "ann/2/side"), "{subject}/{walk}/{view}")
 
 
 def test_averages_by_pattern_and_by_set():

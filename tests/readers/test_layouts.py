@@ -124,6 +124,22 @@ def test_matlab_in_any_version_names_and_levels(tensors, save, levels):
     assert preprocessed("usf", "--size", "32x22", "--frames", "10")[1]["shape"] == [32, 22, 10]
 
 
+def test_grey_matlab_samples_may_overshoot_a_little(tensors):
+    averages = tensors[0].mean(3)
+    overshot = np.where(averages == 1, 1.1, averages)  # as a cubic resize leaves them
+    scipy.io.savemat("all.mat", {"x": np.moveaxis(overshot, 0, -1), "y": tensors[1]})
+    np.testing.assert_allclose(preprocessed("all.mat")[0], averages, atol=0.002)
+
+
+def test_matlab_subjects_may_be_numbered_from_zero(tensors):
+    samples, _ = tensors
+    Path("sets").mkdir()
+    for name, own in (("Gal", samples[:6]), ("PrbA", samples[6:])):
+        scipy.io.savemat(f"sets/{name}.mat", {"x": np.moveaxis(own, 0, -1), "y": [0, 0, 1, 1, 2, 2]})
+    probes = as_json("run", "sets", "-o", "out", "--method", "pca")["probes"]["A"]
+    assert (probes["total"], probes["unmated"]) == (3, 0)
+
+
 def test_matlab_that_is_ambiguous_or_has_nan_is_refused(tensors):
     samples, labels = np.moveaxis(tensors[0], 0, -1).astype(float), tensors[1]
     scipy.io.savemat("two.mat", {"x": samples, "a": labels, "b": labels})

@@ -50,10 +50,12 @@ def test_a_mapping_of_people():
     assert (source.form, source.protocol) == ("frames", None)
 
 
-def test_single_pictures_are_averages():
-    source = loose_walks([MASKS.mean(0)])
+@pytest.mark.parametrize("white", [1, 255, 65535])
+@pytest.mark.parametrize("overshoot", [1, 1.0001])
+def test_single_pictures_are_averages(white, overshoot):
+    source = loose_walks([white * overshoot * MASKS.mean(0)])
     assert source.form == "averages"
-    np.testing.assert_allclose(read_averages(source.walks[0].content)[0], 255 * MASKS.mean(0), atol=0.51)
+    np.testing.assert_allclose(read_averages(source.walks[0].content)[0], 255 * MASKS.mean(0), atol=0.53)
 
 
 @pytest.mark.parametrize(
