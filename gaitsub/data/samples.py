@@ -33,12 +33,14 @@ class Samples(WalkRows):
         packed: One row of bytes for each sample.
         turned: Which samples were mirrored on the evidence of the gait alone.
         doubted: The `doubts` of samples that are not a whole file.
+        file: The one that they are read from, also if they are only a part of it.
     """
 
     provenance: SamplesProvenance
     packed: Stack
     turned: np.ndarray
     doubted: dict[str, str] = field(default_factory=dict)
+    file: Path | None = None
 
     @classmethod
     def read(cls, artifact: Artifact, name: str | None = None) -> Self:
@@ -53,6 +55,7 @@ class Samples(WalkRows):
                 artifact=artifact,
                 packed=artifact.lazy("samples"),
                 turned=turned.astype(bool),
+                file=artifact.path.absolute(),
             )
 
     @classmethod

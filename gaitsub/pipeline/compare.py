@@ -1,6 +1,5 @@
 """Many methods on one preprocessing, resuming where an earlier call stopped."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,6 +14,7 @@ from gaitsub.data.features import Features
 from gaitsub.data.result import Result
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
+from gaitsub.digests import sha256
 from gaitsub.errors import DataError, UsageError
 from gaitsub.evaluation.protocol import Protocol
 from gaitsub.evaluation.published import published_figures
@@ -146,7 +146,7 @@ def method_folder(folder: Path, label: str) -> Path:
     plain = re.sub(r"[^a-z0-9.-]+", "_", label.lower())[:LONGEST_FOLDER_NAME].strip(".")
     if plain == label and label:
         return folder / "methods" / label
-    digest = hashlib.sha256(printable(label).encode()).hexdigest()
+    digest = sha256(printable(label).encode()).hexdigest()
     return folder / "methods" / f"{plain}-{digest[:6]}"
 
 

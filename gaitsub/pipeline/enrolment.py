@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -38,6 +39,8 @@ from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks, printable
 
 log = logging.getLogger(__name__)
+
+SHOWN_DOUBTS = 20
 
 
 @dataclass(frozen=True)
@@ -155,6 +158,8 @@ def make_templates(model: Model, samples: Samples) -> Enrolled:
     usable = samples.pick(spans)
     if lost := set(samples.walks.subjects) - set(usable.walks.subjects):
         log.warning("not enrolled, for lack of a usable walk: %s", ", ".join(sorted(lost)))
+    for path, doubt in islice(usable.doubts.items(), SHOWN_DOUBTS):  # a gallery keeps no list of them
+        log.warning("%s: doubtful: %s", path, doubt)
 
     templates, counts, sketches = walk_templates(model, usable)
     labels = {"path": usable.walks.paths, "subject": usable.walks.subjects}
@@ -170,11 +175,7 @@ def make_templates(model: Model, samples: Samples) -> Enrolled:
 def _owned_exclusions(samples: Samples) -> np.ndarray:
     """Those of the chosen walks, each with its subject, so that removing a person removes these too."""
     owners = dict(zip(samples.walks.paths.tolist(), samples.walks.subjects.tolist(), strict=True))
-    rows = []
-    for exclusion in samples.exclusions:
-        walk = exclusion.path if exclusion.level == "walk" else exclusion.path.rpartition("/")[0]
-        if walk in owners:
-            rows.append([*exclusion, owners[walk]])
+    rows = [[*each, owners[each.walk]] for each in samples.exclusions if each.walk in owners]
     return np.array(rows, str).reshape(-1, 4)
 
 

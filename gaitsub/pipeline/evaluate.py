@@ -39,6 +39,7 @@ from gaitsub.report.matches import matches_csv, submission_csv
 from gaitsub.report.result import caveats
 from gaitsub.runtime.threads import threads
 from gaitsub.store.outputs import check_text_output, write_output
+from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks
 
 log = logging.getLogger(__name__)
@@ -223,6 +224,7 @@ def score(features: Features, protocol: Protocol, options: Evaluation, top: int 
 
     tally = subject_tally(trials, walks.subjects[trials.probes.walks], across)
     differences = [] if options.on_training else size_differences(protocol, walks, split, rates.probes)
+    differences += _further_training(features, split)
     notes = [*split.notes, *differences, *rank_notes(trials, ranks, rules)]
     notes += walk_notes(protocol, walks, split, options.on_training)
     if provenance.synthetic_training and not provenance.synthetic:
@@ -293,6 +295,19 @@ def _split(features: Features, protocol: Protocol, options: Evaluation) -> Split
                 f"which {protocol.name} uses as a probe; train again without it"
             )
     return split
+
+
+def _further_training(features: Features, split: Split) -> list[str]:
+    """A note, if the model knows the probes' subjects better than the protocol allows."""
+    if not features.trained.any():
+        return []
+    walks = features.walks
+    allowed = np.isin(walks.digests, walks.digests[split.train.walks])
+    tested = np.isin(walks.subjects, walks.subjects[Spans.joined(*split.probes.values()).walks])
+    count = np.count_nonzero(features.trained & tested & ~allowed)
+    if not count:
+        return []
+    return [f"the model learnt from {count} walks of the probes' subjects that are not in the training set"]
 
 
 def _curve(whole: Result, kept: int, trials_with: Callable[[int], Trials], across: bool) -> list[CurvePoint]:

@@ -142,14 +142,21 @@ def prepared(
         return
 
     folder = Path(output)
-    inputs = (Path(source),) if isinstance(source, str | PathLike) else ()
+    inputs = _files_of(source)
     check_folder(folder)
-    in_place = any(_same_file(each, folder / SAMPLES) for each in inputs)
+    is_whole = not isinstance(source, Samples) or source.artifact is not None
+    in_place = is_whole and any(_same_file(each, folder / SAMPLES) for each in inputs)
     written = list(names) if in_place else [SAMPLES, *names]
     check_files(folder, written, inputs)
     with publishing(folder, written) as staging:
         samples = samples_of(source, settings, None if in_place else staging / SAMPLES, scheduler)
         yield samples, _fitting_protocol(samples, settings), staging
+
+
+def _files_of(source: SourceLike | Samples) -> tuple[Path, ...]:
+    if isinstance(source, Samples):
+        return (source.file,) if source.file else ()
+    return (Path(source),) if isinstance(source, str | PathLike) else ()
 
 
 def _same_file(first: Path, second: Path) -> bool:

@@ -126,8 +126,12 @@ def _identity(entry: Entry) -> tuple[Any, ...]:
 
 
 def file_of(entry: Entry) -> Path | None:
-    """The file that an entry's features came from, if any did."""
-    return Path(entry.name) if isinstance(entry, Features) and names_features(entry.name) else None
+    """The file that an entry's features were read from, if they were."""
+    if not isinstance(entry, Features) or not names_features(entry.name):
+        return None
+    # Fresh from `project`, features bear the name of their samples.
+    is_own_name = entry.artifact.path == Path(entry.name) if entry.artifact else entry.provenance.outside
+    return Path(entry.name) if is_own_name else None
 
 
 def _told_apart(label: str, entry: Entry, namesakes: list[Entry]) -> str:

@@ -165,11 +165,11 @@ def origin_of(name: str, source: Source, plan: Plan) -> SamplesProvenance:
     """The provenance of samples that are still to be counted."""
     height, width = plan.size
     return SamplesProvenance(
-        source=name if name == IN_MEMORY else Path(name).absolute().resolve().name,
+        source=name if name == IN_MEMORY else Path(name).resolve().name,
         layout=source.layout,
         synthetic=source.synthetic,
         shape=plan.shape,
-        preprocessing=Sampling("half-cycle" if plan.frames else "average", f"{height}x{width}", plan.frames),
+        preprocessing=Sampling(plan.kind, f"{height}x{width}", plan.frames),
         direction="gait",
         protocol=source.protocol,
     )

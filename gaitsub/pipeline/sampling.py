@@ -22,6 +22,7 @@ from gaitsub.walks.packing import WHITE
 from gaitsub.walks.sampled import SampledWalk
 
 if TYPE_CHECKING:
+    from gaitsub.data.provenance import Kind
     from gaitsub.pipeline.config import Preprocessing
     from gaitsub.video.walkers import Scene
 
@@ -48,7 +49,7 @@ class Plan(NamedTuple):
     several: Several = "lose"
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> "Kind":
         return "half-cycle" if self.frames else "average"
 
     @property

@@ -1,6 +1,5 @@
 """The rows of a comparison as tasks, each of which is done only if no earlier call has left its result."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ import msgspec
 from gaitsub.data.features import Features
 from gaitsub.data.result import Result
 from gaitsub.data.samples import Samples
+from gaitsub.digests import sha256
 from gaitsub.errors import DataError, WriteError
 from gaitsub.evaluation.protocol import Protocol
 from gaitsub.methods.code_digest import text_digest
@@ -59,7 +59,7 @@ def task_of(
 def _key(*parts: Any) -> str:
     """A digest of everything that a result depends on, to which this adds gaitsub's own code."""
     plain = msgspec.to_builtins([*parts, _our_code_digest()])
-    return hashlib.sha256(json.dumps(plain).encode()).hexdigest()
+    return sha256(json.dumps(plain).encode()).hexdigest()
 
 
 def perform_tasks(tasks: dict[str, Task], scheduler: str | None) -> dict[str, Result | str]:

@@ -1,6 +1,5 @@
 """Tie the rows of another program's features to the walks of samples, so that methods meet the same walks."""
 
-import hashlib
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import chain
@@ -11,6 +10,7 @@ import numpy as np
 from gaitsub.algebra.stacks import blocks, take
 from gaitsub.data.features import Features
 from gaitsub.data.samples import Samples
+from gaitsub.digests import sha256
 from gaitsub.errors import DataError, concerning
 from gaitsub.evaluation.protocol import Protocol, split_walks
 from gaitsub.readers.label_arrays import STAND_IN_PATH
@@ -57,11 +57,11 @@ def _made_from(samples: Samples | Features) -> dict[str, str]:
     if isinstance(samples, Samples):
         return {"samples": samples.provenance.digest}
     labels = {name: column.tolist() for name, column in samples.walks.labels.items()}
-    return {"labels": hashlib.sha256(ascii(labels).encode()).hexdigest()}
+    return {"labels": sha256(ascii(labels).encode()).hexdigest()}
 
 
 def _digest(features: Features, places: np.ndarray) -> str:
-    digest = hashlib.sha256(repr(features.shape).encode())
+    digest = sha256(repr(features.shape).encode())
     for numbers in (places, features.walks.counts):
         digest.update(numbers.astype("<i8").tobytes())
     stack = features.rows if features.matrix is None else features.matrix

@@ -3,7 +3,6 @@
 import codecs
 import json
 import os
-import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -102,7 +101,9 @@ def _is_scores(path: Path) -> bool:
 
 def _is_submission(path: Path) -> bool:
     """The organisers fix the form, which leaves no room for a mark. So the columns alone tell it."""
-    return bool(re.match(rb"[^,\n]+(,rank\d+)+\n", _head(path)))
+    heading, _, _ = _head(path).partition(b"\n")
+    _, *columns = heading.split(b",")
+    return bool(columns) and columns == [b"rank%d" % rank for rank in range(1, len(columns) + 1)]
 
 
 def _is_export(path: Path) -> bool:

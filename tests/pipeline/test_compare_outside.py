@@ -69,6 +69,13 @@ def test_python_takes_files_objects_and_arrays_and_tells_namesakes_apart(arrays,
     assert list(library.compare(done / "samples.h5", {"Ours": "pca.npz"}).methods) == ["Ours"]
 
 
+def test_features_of_the_same_samples_are_told_apart(done):
+    samples = library.load(done / "samples.h5")
+    few, many = (library.project(library.train("pca", samples, features=n), samples) for n in (1, 5))
+    assert library.compare(samples, {"few": few, "many": many}, reference=many).reference == "many"
+    assert list(library.compare(few, [many]).methods) == ["pca (1)", "pca"]
+
+
 def test_a_config_gives_a_file_its_label_and_distance(arrays, done):
     """One subject has long features in the gallery, which only the angle ignores."""
     lengths = np.where((arrays["subject"] == "004") & (arrays["condition"] < "nm-05"), 100, 1)

@@ -131,6 +131,11 @@ def test_one_person_cannot_be_enrolled_twice(gallery):
     assert "the same walk is enrolled as zc" in refused("enroll", gallery, folder, "--subject", "zoe")
 
 
+def test_enrolling_names_the_doubtful_walks(gallery):
+    write_walk("new/eve/legs", walk(45) & (np.arange(144) > 72)[:, None])
+    assert "eve/legs: doubtful: legs alone" in gaitsub("enroll", gallery, "new").stderr
+
+
 def test_subject_names_the_walks_of_a_samples_file_but_never_merges_people(gallery, home):
     library.preprocess({"label": [walk(41), walk(41, 1)]}, output="new.h5")
     assert as_json("enroll", gallery, "new.h5", "--subject", "cleo")["people"]["cleo"] == 2

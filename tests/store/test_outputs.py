@@ -72,6 +72,14 @@ def test_a_user_s_file_is_kept_even_if_it_quotes_the_signature(kind, text):
     assert Path("mine").read_text(encoding="utf-8") == text
 
 
+def test_a_table_of_rates_is_no_submission():
+    Path("rates.csv").write_bytes(b"method,rank1,rank5\nours,90,99\n")
+    with pytest.raises(DataError, match="exists and is not"):
+        check_text_output(Path("rates.csv"), "submission")
+    for _ in range(2):
+        write_output(Path("entry.csv"), "submission", "videoId,rank1,rank2\na,1,2\n")
+
+
 def test_an_input_is_kept_and_an_empty_file_is_not():
     Path("empty").touch()
     with pytest.raises(DataError, match="also an input"):

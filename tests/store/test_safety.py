@@ -76,6 +76,40 @@ def test_a_model_is_never_scored_on_walks_that_trained_it(done):
     )
 
 
+def test_a_model_that_learnt_more_than_the_protocol_allows_gives_no_complete_result(done):
+    Path("unseen.toml").write_text(
+        'train = { subject = "1..2" }\n'
+        'gallery = { subject = "3..4", condition = "nm-01" }\n'
+        'probes.p = { subject = "3..4", condition = "nm-05" }'
+    )
+    result = as_json("evaluate", done / "features.h5", "--protocol", "unseen.toml")
+    assert not result["complete"] and any(
+        "4 walks of the probes' subjects" in note for note in result["notes"]
+    )
+    assert as_json("run", done / "samples.h5", "-o", "out", "--method", "pca", "--protocol", "unseen.toml")[
+        "complete"
+    ]
+
+
+def test_a_selection_does_not_replace_the_file_that_it_is_read_from(tree):
+    samples = library.preprocess(tree, output="out/samples.h5", size="32x22", jobs=1)
+    before = Path("out/samples.h5").read_bytes()
+    with pytest.raises(library.DataError, match="also an input"):
+        library.run(samples.select(subject="1..3"), "pca", output="out")
+    assert Path("out/samples.h5").read_bytes() == before
+    library.run(samples, "pca", output="out")
+
+
+def test_the_features_of_a_selection_name_nobody_else():
+    interrupted = walk(3).copy()
+    interrupted[5] = False
+    samples = library.preprocess({"ann": [walk(1)], "bob": [walk(2)], "cleopatra": [interrupted]}, jobs=1)
+    part = samples.select(subject=["ann", "bob"])
+    library.project(library.train("pca", part), part, output="features.h5")
+    assert b"cleopatra" not in Path("features.h5").read_bytes()
+    assert samples.select(subject="cleopatra").exclusions == samples.exclusions != []
+
+
 def test_truncated_and_newer_files_are_refused(done):
     content = (done / "samples.h5").read_bytes()
     Path("short.h5").write_bytes(content[: len(content) // 2])
