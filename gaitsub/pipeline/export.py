@@ -49,7 +49,7 @@ def export(
     if taken := arrays.keys() & rows.walks.labels.keys():
         raise DataError(f"{rows.name}: an export has an array called {min(taken)} already; rename that label")
     with rows.opened():
-        write_npz(path, arrays | rows.labels)
+        write_npz(path, arrays | rows.labels, plain=["features"])  # which would hardly shrink
     log.info("exported %d rows of %d walks", len(rows), np.count_nonzero(counts))
     if not counts.all():
         log.warning("%d walks were lost in preprocessing, and have no rows", np.sum(counts == 0))

@@ -5,8 +5,9 @@ import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,13 @@ log = logging.getLogger(__name__)
 ROUNDS = 2
 # Not a method's own seed, or it could have learnt the very copies that it is judged on.
 DISTORTION_SEED = 2**32
+
+
+class Fold(NamedTuple):
+    """`distorted` holds the packed samples that stand for the probes, if those share their walks."""
+
+    split: Split
+    distorted: np.ndarray | None
 
 
 def tune(
@@ -68,19 +76,22 @@ def tune(
     chosen = samples.choose_protocol(settings.protocol, settings.partition)
     if chosen and len(chosen.repeats()) > 1:
         log.warning("tuning on the first split, whose training walks are among the probes of the others")
-    held_out, splits = _folds(samples, chosen, folds)
+    held_out, splits = _splits(samples, chosen, folds)
     log.info("validating on %s, in %d folds", held_out, len(splits))
-    work = partial(_validate, samples, chosen.rules() if chosen else Rules(), held_out == SAME_WALK)
+    work = partial(_validate, samples, chosen.rules() if chosen else Rules())
 
     best = chain.get_params()
     tried: dict[str, Setting] = {}
     with threads(jobs):
+        ready = [
+            Fold(split, _distorted_probes(samples, split) if held_out == SAME_WALK else None)
+            for split in splits
+        ]
         for name, values in [*space.items()] * ROUNDS:
             candidates = {json.dumps(each): each for each in [best, *(best | {name: v} for v in values)]}
             untried = {key: each for key, each in candidates.items() if key not in tried}
-            tasks = [
-                (chain.unfitted().set_params(**each), split) for each in untried.values() for split in splits
-            ]
+            methods = [chain.unfitted().set_params(**each) for each in untried.values()]
+            tasks = list(product(methods, ready))
             rates = list(progress(process_map(work, tasks, scheduler), len(tasks), "fits"))
             means = np.reshape(rates, (len(untried), len(splits), 2)).mean(1).tolist()
             for (key, parameters), (rank1, reciprocal_rank) in zip(untried.items(), means, strict=True):
@@ -130,7 +141,7 @@ def _search_space(method: Chain, search: Mapping[str, Iterable[Any]]) -> dict[st
     return space
 
 
-def _folds(samples: Samples, protocol: Protocol | None, count: int) -> tuple[str, list[Split]]:
+def _splits(samples: Samples, protocol: Protocol | None, count: int) -> tuple[str, list[Split]]:
     subjects = samples.walks.subjects
     train = training_spans(samples, protocol)
     with concerning(samples.name):
@@ -139,17 +150,16 @@ def _folds(samples: Samples, protocol: Protocol | None, count: int) -> tuple[str
         return make_folds(train, subjects, count, meets_new_people)
 
 
-def _validate(
-    samples: Samples, rules: Rules, distort: bool, task: tuple[Chain, Split]
-) -> tuple[float, float]:
+def _validate(samples: Samples, rules: Rules, task: tuple[Chain, Fold]) -> tuple[float, float]:
     """Rank-1 and the mean reciprocal rank of one fold's held-out samples, in per cent."""
-    method, fold = task
+    method, (fold, distorted) = task
     [probes] = fold.probes.values()
     model = fit(method, samples, spans=fold.train)
     with samples.opened():
         judged = samples.pick(Spans.joined(fold.gallery, probes)).in_memory()
-    if distort:
-        judged = _distorted_from(judged, int(fold.gallery.counts.sum()))
+    if distorted is not None:
+        known = judged.packed[: -len(distorted)]
+        judged = replace(judged, packed=np.concatenate([known, distorted]))
     features = project_in_memory(model, judged)
 
     gallery = features.walks.spans(slice(len(fold.gallery.walks)))
@@ -161,11 +171,11 @@ def _validate(
     return 100 * float(np.mean(ranks == 1)), 100 * float(np.mean(1 / ranks))
 
 
-def _distorted_from(samples: Samples, first: int) -> Samples:
-    """With a distorted copy in place of each sample from the row `first` on."""
-    copies = distorted_copies(samples[first:], 1, seed=DISTORTION_SEED)
-    packed = pack(copies > 0 if copies.dtype == np.uint8 else grey_levels(copies))
-    return replace(samples, packed=np.concatenate([samples.packed[:first], packed]))
+def _distorted_probes(samples: Samples, fold: Split) -> np.ndarray:
+    """A packed copy of each held-out sample. Every setting is judged on the same ones."""
+    [probes] = fold.probes.values()
+    copies = distorted_copies(samples[probes.rows()], 1, seed=DISTORTION_SEED)
+    return pack(copies > 0 if copies.dtype == np.uint8 else grey_levels(copies))
 
 
 def _config_name(method: Any, chain: Chain) -> str:

@@ -1,7 +1,7 @@
 """Write an .npz file that `np.load` opens, without holding its largest array in memory."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +13,8 @@ from gaitsub.store.atomic import SIGNATURE, replacing
 QUICKEST = 1  # silhouettes shrink well enough at this level of compression
 
 
-def write_npz(path: Path, arrays: Mapping[str, Stack]) -> None:
-    """Each array has at least one axis, and holds no Python objects."""
+def write_npz(path: Path, arrays: Mapping[str, Stack], plain: Container[str] = ()) -> None:
+    """Each array has at least one axis, and holds no Python objects. The `plain` ones are not compressed."""
     with (
         replacing(path) as partial,
         zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=QUICKEST) as archive,
@@ -26,7 +26,8 @@ def write_npz(path: Path, arrays: Mapping[str, Stack]) -> None:
                 "fortran_order": False,
                 "shape": tuple(map(int, stack.shape)),
             }
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+            entry = zipfile.ZipInfo(f"{name}.npy") if name in plain else f"{name}.npy"
+            with archive.open(entry, "w", force_zip64=True) as member:
                 npy.write_array_header_1_0(member, header)
                 for part in blocks(stack):
                     member.write(np.ascontiguousarray(stack[part]).tobytes())
