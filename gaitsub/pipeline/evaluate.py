@@ -18,7 +18,7 @@ from gaitsub.evaluation.compared import Record
 from gaitsub.evaluation.distances import GIVEN
 from gaitsub.evaluation.matching import Matcher
 from gaitsub.evaluation.notes import rank_notes, size_differences, walk_notes
-from gaitsub.evaluation.protocol import SAME_WALK_SET, Protocol, Rules, Split, select, split_walks
+from gaitsub.evaluation.protocol import SAME_WALK_SET, SHIPPED, Protocol, Rules, Split, select, split_walks
 from gaitsub.evaluation.ranking import TIE
 from gaitsub.evaluation.rates import (
     add_retrieval,
@@ -216,6 +216,7 @@ def score(features: Features, protocol: Protocol, options: Evaluation, top: int 
 
     with concerning(features.name):
         split = _split(features, protocol, options)
+        copies = [] if options.on_training else check_copies(walks, split, protocol)
         trials = trials_with(kept)
         rates = summarise(trials, ranks, across)
         retrieval = _retrieval(rules, rates.probes, trials, partial(trials_with, kept))
@@ -226,7 +227,7 @@ def score(features: Features, protocol: Protocol, options: Evaluation, top: int 
     differences = [] if options.on_training else size_differences(protocol, walks, split, rates.probes)
     differences += _further_training(features, split)
     notes = [*split.notes, *differences, *rank_notes(trials, ranks, rules)]
-    notes += walk_notes(protocol, walks, split, options.on_training)
+    notes += copies + walk_notes(protocol, walks, split, options.on_training)
     if provenance.synthetic_training and not provenance.synthetic:
         notes.append("the model learnt from synthetic people alone")
     if options.features and options.features > available:
@@ -295,6 +296,24 @@ def _split(features: Features, protocol: Protocol, options: Evaluation) -> Split
                 f"which {protocol.name} uses as a probe; train again without it"
             )
     return split
+
+
+def check_copies(walks: Walks, split: Split, protocol: Protocol) -> list[str]:
+    """Refuse a probe that is a copy of a gallery walk. For a public data set's own copies, give a note."""
+    notes = []
+    for name, probes in split.probes.items():
+        gallery = split.gallery_of(name).usable().walks
+        others = np.setdiff1d(probes.walks, gallery)  # `first_samples` puts one walk in both
+        known = others[walks.digests[others] != 0]  # another program's features have no digests
+        copies = known[np.isin(walks.digests[known], walks.digests[gallery])]
+        if not len(copies):
+            continue
+        original = gallery[walks.digests[gallery] == walks.digests[copies[0]]][0]
+        example = f"the probe {walks.paths[copies[0]]} is a copy of the gallery walk {walks.paths[original]}"
+        if protocol.name not in SHIPPED:
+            raise DataError(f"{example}; remove one of them")
+        notes.append(f"{example}, and probe set {name} has {len(copies)} such copies")
+    return notes
 
 
 def _further_training(features: Features, split: Split) -> list[str]:

@@ -19,7 +19,7 @@ from gaitsub.evaluation.protocol import Protocol, split_walks
 from gaitsub.evaluation.splits import average_splits
 from gaitsub.methods.chain import Chain
 from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, Preprocessing, configure, one_method
-from gaitsub.pipeline.evaluate import check_options, needed_sets, score
+from gaitsub.pipeline.evaluate import check_copies, check_options, needed_sets, score
 from gaitsub.pipeline.preprocess import SourceLike, samples_of
 from gaitsub.pipeline.project import project_to_file
 from gaitsub.pipeline.reuse import Reuse
@@ -28,6 +28,7 @@ from gaitsub.runtime.threads import threads
 from gaitsub.store.artifact import check_artifact_output
 from gaitsub.store.atomic import check_folder, publishing
 from gaitsub.store.outputs import check_text_output
+from gaitsub.walks.spans import Spans
 
 log = logging.getLogger(__name__)
 
@@ -51,23 +52,34 @@ class Experiment(NamedTuple):
     def perform(self, folder: Path | None, key: str | None = None) -> Result:
         """`folder` gets the METHOD_FILES. Of several splits, it keeps the first one's model and features."""
         first, *others = self.protocol.repeats()
-        results = [self._one_split(first, folder), *(self._one_split(each, None) for each in others)]
+        with self.samples.opened():
+            results = [self._one_split(self.samples, first, folder)]
+            for each in others:
+                results.append(self._one_split(_without_idle_walks(self.samples, each), each, None))
         result = over_splits(results, key)
         if folder:
             result.save(folder / RESULTS)
         return result
 
-    def _one_split(self, protocol: Protocol, folder: Path | None) -> Result:
-        with concerning(self.samples.name):
-            reuse = Reuse(self.samples.walks, protocol)
-        model, seconds = timed_fit(self.method, self.samples, protocol, reuse)
+    def _one_split(self, samples: Samples, protocol: Protocol, folder: Path | None) -> Result:
+        with concerning(samples.name):
+            reuse = Reuse(samples.walks, protocol)
+        model, seconds = timed_fit(self.method, samples, protocol, reuse, kept=folder is not None)
         if folder:
             model.save(folder / MODEL)
-        features = project_to_file(model, self.samples, folder / FEATURES if folder else None, reuse)
+        features = project_to_file(model, samples, folder / FEATURES if folder else None, reuse)
         del model, reuse  # they may be large, and matching does not need them
         result = score(features, protocol, self.options).result
         result.record.train_seconds = seconds
         return result
+
+
+def _without_idle_walks(samples: Samples, protocol: Protocol) -> Samples:
+    """A walk that is in none of the protocol's sets keeps its place in the table, but not its samples."""
+    split = split_walks(protocol, samples.walks)
+    placed = Spans.joined(split.train, split.gallery, split.distractors, *split.probes.values()).walks
+    spans = samples.walks.spans()
+    return samples.pick(spans._replace(counts=np.where(np.isin(spans.walks, placed), spans.counts, 0)))
 
 
 def over_splits(results: Sequence[Result], key: str | None) -> Result:
@@ -169,9 +181,10 @@ def _fitting_protocol(samples: Samples, settings: Config) -> Protocol:
     if protocol.random and settings.seed not in (None, protocol.random.seed):
         log.warning("the seed is for the methods; the splits come from random.seed in the protocol")
     with concerning(samples.name):
-        split_walks(
-            protocol, samples.walks, list(dict.fromkeys(["training", *needed_sets(settings.evaluate)]))
-        )
+        needed = list(dict.fromkeys(["training", *needed_sets(settings.evaluate)]))
+        split = split_walks(protocol, samples.walks, needed)
+        if not settings.evaluate.on_training:
+            check_copies(samples.walks, split, protocol)
     return protocol
 
 

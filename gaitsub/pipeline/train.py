@@ -63,9 +63,9 @@ def train(
 
 
 def timed_fit(
-    method: Chain, samples: Samples, protocol: Protocol | None, reuse: Reuse | None = None
+    method: Chain, samples: Samples, protocol: Protocol | None, reuse: Reuse | None = None, kept: bool = True
 ) -> tuple[Model, float]:
-    """The model with its cohort, and the seconds that loading and fitting took."""
+    """The model, with a cohort if it is to be `kept`, and the seconds that loading and fitting took."""
     started = time.perf_counter()
     spans = training_spans(samples, protocol)
     model = fit(method, samples, protocol, spans, reuse)
@@ -78,7 +78,7 @@ def timed_fit(
         training.subjects,
         seconds,
     )
-    return with_training_cohort(model, samples, spans), seconds
+    return with_training_cohort(model, samples, spans) if kept else model, seconds
 
 
 def training_spans(samples: Samples, protocol: Protocol | None) -> Spans:

@@ -198,3 +198,20 @@ def test_run_does_not_swallow_what_is_meant_for_compare(done):
         "running pca alone"
         in gaitsub("run", done / "samples.h5", "-o", "out", "--config", "many.toml").stderr
     )
+
+
+def test_later_splits_project_only_their_own_walks(done):
+    projected = []
+
+    class Counting(Rows):
+        def project(self, block):
+            projected.append(len(block))
+            return super().project(block)
+
+    Path("two.toml").write_text('gallery.subject = "1..2"\nrandom = { splits = 2, gallery_share = 0.5 }')
+    samples = as_samples(done / "samples.h5")
+    result = run(samples, Counting(), protocol="two.toml", jobs=1)
+    assert [count for count in projected if count > 4] == [len(samples), len(samples.select(subject="1..2"))]
+    assert [note for note in result.notes if "walks" in note] == [
+        "8 walks belong to none of the protocol's sets"
+    ]

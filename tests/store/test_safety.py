@@ -172,3 +172,11 @@ def test_a_folder_is_not_taken_for_an_artifact(tree, done):
     assert "this is a folder; expected a samples file" in refused(
         "project", done / "model.h5", tree, "-o", "f.h5"
     )
+
+
+def test_a_copy_of_a_gallery_walk_is_no_probe():
+    walks = [library.Walk(walk(number), number, set="train") for number in (1, 2)]
+    walks += [library.Walk(walk(number), number, set="gallery") for number in (3, 4)]
+    walks.append(library.Walk(walk(3).copy(), 3, path="copy", set="later"))
+    with pytest.raises(library.DataError, match=r"the probe copy is a copy of .* walks\[2\]"):
+        library.run(walks, "pca", jobs=1)
