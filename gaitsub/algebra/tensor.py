@@ -34,6 +34,12 @@ def multi_mode_product(block: np.ndarray, projections: Projections, skip: int | 
     return floating(block)
 
 
+def last_mode_mean(block: np.ndarray) -> np.ndarray:
+    """The mean over the last mode, such as the frames. `np.mean` is four times slower on so short an axis."""
+    size = block.shape[-1]
+    return mode_product(block, np.ones((size, 1)), block.ndim - 2)[..., 0] / size
+
+
 def mode_gram(block: np.ndarray, mode: int) -> np.ndarray:
     """The sum of x x^T over all the mode's vectors x: (I_n, I_n)."""
     size = block.shape[mode + 1]

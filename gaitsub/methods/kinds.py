@@ -6,7 +6,7 @@ An array does not carry its kind, so this is the one place that reads it from th
 import numpy as np
 
 from gaitsub.algebra.stacks import Stack, blocks, floating
-from gaitsub.algebra.tensor import mode_product
+from gaitsub.algebra.tensor import last_mode_mean
 from gaitsub.errors import DataError
 
 AVERAGES = "averages"  # (n, height, width); half cycles are averaged first
@@ -37,10 +37,7 @@ def averaged(block: np.ndarray) -> np.ndarray:
     """Half cycles averaged over time, as floats. Samples without frames keep their shape."""
     if not has_frames(block):
         return floating(block)
-    frames = block.shape[-1]
-    ones = np.ones((frames, 1))
-    sums = [mode_product(block[rows], ones, FRAME_MODE)[..., 0] for rows in blocks(block, CACHED_VALUES)]
-    return np.concatenate(sums) / frames
+    return np.concatenate([last_mode_mean(block[rows]) for rows in blocks(block, CACHED_VALUES)])
 
 
 def joined_frames(half_cycles: np.ndarray) -> np.ndarray:

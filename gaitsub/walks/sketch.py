@@ -7,6 +7,7 @@ import numpy as np
 
 from gaitsub.algebra.resample import resize
 from gaitsub.algebra.stacks import Stack, map_blocks
+from gaitsub.algebra.tensor import last_mode_mean
 from gaitsub.walks.spans import reduce_spans
 
 ROWS = 16
@@ -37,7 +38,7 @@ def sketch_walks(samples: Stack, counts: np.ndarray) -> np.ndarray:
 
 def _sketch(block: np.ndarray) -> np.ndarray:
     frames = block.reshape(*block.shape[:3], -1)  # an average is one frame
-    outline = resize(frames.mean(axis=3, dtype=np.float32), (ROWS, COLUMNS))
+    outline = resize(last_mode_mean(frames), (ROWS, COLUMNS))
 
     some = np.ascontiguousarray(frames[..., ::FRAME_STEP], np.int8 if frames.dtype == np.uint8 else None)
     downwards = np.diff(some, axis=1)
