@@ -1,6 +1,7 @@
 """The make target of each of the papers' figures, and the numbers that the docs quote from it."""
 
 import html
+import json
 import os
 import re
 import shlex
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+import gaitsub as library
 from gaitsub.evaluation.protocol import load_protocol
 from gaitsub.evaluation.published import published_figures
 from gaitsub.papers.pages import PAGES
@@ -119,6 +121,21 @@ def test_table_five_agrees_with_its_findings_and_with_the_paper():
     for entry in published_figures(load_protocol("casia-b-random")):
         *_, rank1, rank5 = rows[entry.method.lower().replace("+", "-")]
         assert {"rank1": float(rank1), "rank5": float(rank5)} == entry.mean
+
+
+@pytest.mark.parametrize("method", ["rumlda", "sbda"])
+def test_the_docs_quote_what_tune_chooses(method, real_data):
+    """Rounding may tip the search to a neighbour, so the quoted setting need only be about as good."""
+    sentence = rf"`gaitsub tune {method}` chooses\s`(.+?)`, which gives ({NUMBER.pattern})"
+    options, rate = re.search(sentence, DOCS).groups()
+    setting = {name: json.loads(value) for name, value in re.findall(r"--(\w+) (\S+)", options)}
+    quoted_method = library.make_method(method, **setting)
+    samples = library.preprocess(real_data / "usf-v1.7")
+
+    best = max(each.reciprocal_rank for each in library.tune(method, samples).tried)
+    (alone,) = library.tune(quoted_method, samples, {name: [value] for name, value in setting.items()}).tried
+    assert alone.reciprocal_rank == pytest.approx(best, abs=0.3)
+    assert library.run(samples, quoted_method).mean["rank1"] == pytest.approx(float(rate), abs=POINTS[method])
 
 
 @needs_make
