@@ -45,15 +45,16 @@ class Trial:
         output = output_of(step)
         if output:
             _remove(Path(output))  # or `compare` would reuse it, and `enroll` add to it
+        command, *words = step.line.split()
         arguments: list[object] = []
-        for word in step.line.split()[1:]:
+        for word in words:
             if word != output:
                 self._provide(word.partition("/")[0])
             if "*" in word:
                 arguments += sorted(Path().glob(word))
             else:
                 arguments.append(word.format(people=self.people, forms=SBDA_FORMS))
-        return fastest(step.repeats, GAITSUB, step.line.split()[0], *arguments)
+        return fastest(step.repeats, GAITSUB, command, *arguments)
 
     def from_python(self, step: Step, cpu: bool) -> float:
         """To be called after `from_shell`, which provides the inputs."""

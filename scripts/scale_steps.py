@@ -23,7 +23,7 @@ class Step(NamedTuple):
     """One row of the table.
 
     Attributes:
-        line: The words after `gaitsub`. {people} is their number, and a word with * is a pattern.
+        line: The words after `gaitsub`. {people} is the size, {forms} is SBDA_FORMS, and * is a wildcard.
         call: The same work from Python. It takes a path for any output, and the number of people.
         repeats: The shell's figure is the best of so many runs.
     """
