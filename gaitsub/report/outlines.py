@@ -15,9 +15,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from gaitsub.report.figures import new_figure
 
-# Bright colours that stay apart for the colour-blind.
-COLOURS = ((255, 214, 10), (86, 200, 255), (255, 140, 200), (70, 230, 160), (255, 150, 50))
-WHITE = (255, 255, 255)  # for what is no walker
+# Bright colours that stay apart for the colour-blind. The first is for what is no walker.
+COLOURS = ((255, 255, 255), (255, 214, 10), (86, 200, 255), (255, 140, 200), (70, 230, 160), (255, 150, 50))
 FONT = Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans-Bold.ttf")
 LETTERS_IN_HEIGHT = 24
 LEAST_LETTER = 9  # pixels
@@ -50,7 +49,7 @@ def draw_outlines(picture: np.ndarray, figures: Sequence[Outlined]) -> None:
     side = min(height, width)
     labels = []
     for mask, walker, label in figures:
-        colour = COLOURS[(walker - 1) % len(COLOURS)] if walker else WHITE
+        colour = COLOURS[1 + (walker - 1) % (len(COLOURS) - 1)] if walker else COLOURS[0]
         contours, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
         scale = np.array([width / mask.shape[1], height / mask.shape[0]])
         lines = [(contour[:, 0] + 0.5) * scale - 0.5 for contour in contours]
