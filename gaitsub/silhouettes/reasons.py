@@ -11,7 +11,7 @@ CUT = "walker cut by the edge"
 MERGED = "walker merged with someone or something"
 STANDING = "standing still"
 TURNING = "turning round"
-SHUFFLED = "frames in no order; number them in the order of time"
+OUT_OF_ORDER = "frames out of order; number them in the order of time"
 NO_HALF_CYCLE = "too short or too still to hold a half cycle"
 NO_CYCLE = "too short to hold a cycle"
 
@@ -24,7 +24,7 @@ COPY = "a copy of another subject's walk"
 # Any other reason comes from reading.
 STAGES = {
     **dict.fromkeys((BLANK, SPECKS, SIDEWAYS, SOMEONE_ELSE, CUT, MERGED, STANDING, TURNING), "walker"),
-    **dict.fromkeys((SHUFFLED, NO_HALF_CYCLE, NO_CYCLE), "cycles"),
+    **dict.fromkeys((OUT_OF_ORDER, NO_HALF_CYCLE, NO_CYCLE), "cycles"),
 }
 NOBODY_THERE = (BLANK, SPECKS, SOMEONE_ELSE)
 

@@ -8,7 +8,7 @@ import numpy as np
 from gaitsub.silhouettes import reasons
 from gaitsub.silhouettes.cycles import cycle_signal, half_cycle_cuts
 from gaitsub.silhouettes.doubts import find_doubt
-from gaitsub.silhouettes.order import are_shuffled
+from gaitsub.silhouettes.order import are_out_of_order
 from gaitsub.silhouettes.painting import thumbnails
 from gaitsub.silhouettes.parts import Parts, read_parts
 from gaitsub.silhouettes.passes import Pass, find_passes, whole_times
@@ -52,10 +52,10 @@ def process_walk(
     sampled = sample_passes(passes, frames, faults)
 
     usable = walker.faults == ""
-    shuffled = are_shuffled(walker.runs, walker.boxes, np.flatnonzero(usable))
+    disordered = are_out_of_order(walker.runs, walker.boxes, usable)
     # Crops show no travel, and very poor masks can hide their order, so their samples are only doubted.
-    if shuffled and not (walker.cropped and np.any(faults == "")):
-        faults[usable & (faults != reasons.STANDING)] = reasons.SHUFFLED
+    if disordered and not (walker.cropped and np.any(faults == "")):
+        faults[usable & (faults != reasons.STANDING)] = reasons.OUT_OF_ORDER
         sampled = []
 
     walk = gather(sampled) if sampled else SampledWalk()
@@ -64,7 +64,7 @@ def process_walk(
         name = str(place) if names is None else names[place]
         walk.faults.append((name, faults[place]))
     if len(walk.rows):
-        walk.doubt = reasons.SHUFFLED if shuffled else find_doubt(walker, np.flatnonzero(faults == ""))
+        walk.doubt = reasons.OUT_OF_ORDER if disordered else find_doubt(walker, np.flatnonzero(faults == ""))
     else:
         walk.fault, walk.stage = reasons.why_lost(faults)
     if walk.fault or walk.doubt:
