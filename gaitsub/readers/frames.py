@@ -15,7 +15,7 @@ from gaitsub.readers.images import is_stack, one_channel, read_image, read_pages
 from gaitsub.readers.names import (
     IMAGE_ENDINGS,
     PICKLE_ENDINGS,
-    are_stills,
+    are_previews,
     filmed_walks,
     in_natural_order,
     is_clutter,
@@ -81,7 +81,7 @@ def folder_files(folder: Path) -> list[str]:
     videos = filmed_walks(files, inner)
     pickles = with_endings(files, *PICKLE_ENDINGS)
     frames = in_natural_order(without_averages(images))
-    if videos or are_stills(images, pickles):
+    if videos or are_previews(images, pickles):
         frames = [name for name in frames if is_stack(folder / name)]
     if frames and not is_stack(folder / frames[0]):
         return frames

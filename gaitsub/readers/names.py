@@ -44,15 +44,15 @@ def filmed_walks(files: list[str], folders: list[str]) -> list[str]:
     the source of those masks.
     """
     videos = [name for name in files if is_video_name(name) and not CASIA_B_EMPTY_SCENE.fullmatch(name)]
-    if not are_stills(with_endings(files, *IMAGE_ENDINGS), videos):
+    if not videos or len(with_endings(files, *IMAGE_ENDINGS)) > len(videos) + MOST_STILLS:
         return []
     made = {*folders, *(name.rpartition(".")[0] for name in with_endings(files, *PICKLE_ENDINGS))}
     return [name for name in videos if name.rpartition(".")[0] not in made]
 
 
-def are_stills(images: list[str], walk_files: list[str]) -> bool:
-    """Whether the images beside files that hold whole walks are too few to be frames."""
-    return bool(walk_files) and len(images) <= len(walk_files) + MOST_STILLS
+def are_previews(images: list[str], pickles: list[str]) -> bool:
+    """Whether the images beside pickles are too few to be frames, each of which may have a pickled pose."""
+    return bool(pickles) and len(images) <= MOST_STILLS
 
 
 def empty_scene_beside(video: Path) -> Path | None:

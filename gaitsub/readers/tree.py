@@ -12,7 +12,7 @@ from gaitsub.readers.names import (
     IMAGE_ENDINGS,
     MOST_STILLS,
     PICKLE_ENDINGS,
-    are_stills,
+    are_previews,
     filmed_walks,
     in_natural_order,
     is_clutter,
@@ -130,7 +130,7 @@ def _list_folder(place: Path, path: str) -> tuple[Folder, list[str], list[str]]:
                 rest.append(name)
     walk_files = with_endings(rest, *PICKLE_ENDINGS)
     videos = filmed_walks(images + rest, inner) if any(map(is_video_name, rest)) else []
-    if videos or are_stills(images, walk_files):
+    if videos or are_previews(images, walk_files):
         walk_files += videos + [name for name in images if is_stack(place / name)]
         images = []
     image = min(images, default="")

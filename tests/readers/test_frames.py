@@ -196,6 +196,13 @@ def test_a_picture_beside_a_pickle_is_not_the_walk():
         np.testing.assert_array_equal(masks_of(found.walks[0].content), MASKS)
 
 
+def test_a_pickle_beside_each_frame_is_not_the_walk():
+    for frame in list(write_walk("people/ann/walk-1", MASKS[:12]).iterdir()):
+        frame.with_suffix(".pkl").write_bytes(pickle.dumps({"pose": 1}))
+    (found,) = discover(Path("people"), Path("x")).walks
+    np.testing.assert_array_equal(masks_of(found.content), MASKS[:12])
+
+
 def test_several_averages_of_a_walk_are_not_thresholded():
     averages = np.uint8([255 * MASKS[:9].mean(0), 255 * MASKS[9:18].mean(0)])
     write_walk(
