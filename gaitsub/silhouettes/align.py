@@ -35,7 +35,7 @@ def align(runs: Runs, boxes: Boxes, frame_widths: np.ndarray, size: tuple[int, i
     usual_heights = running_median(boxes.heights, NEIGHBOURS)
     tops = _steady(boxes.top, usual_heights)
     heights = np.maximum(_steady(boxes.bottom, usual_heights) - tops, 1)
-    centres = _centres_above(runs, tops + UPPER_BODY * heights)
+    centres = centres_above(runs, tops + UPPER_BODY * heights)
 
     stature = median(heights)
     mirrored = drift(centres) > LEAST_TRAVEL * stature
@@ -45,7 +45,8 @@ def align(runs: Runs, boxes: Boxes, frame_widths: np.ndarray, size: tuple[int, i
     columns = np.array([runs.start, runs.stop]) - centres[runs.frame]
     # The pickles of the large data sets have the full height already, and need only be centred.
     full_height = (heights == height) & (boxes.heights == height) & (boxes.top == tops)
-    if full_height.all() and not mirrored:
+    in_rows = row.min() >= 0 and row.max() < height  # a video's steadied boxes may not hold all of the body
+    if full_height.all() and in_rows and not mirrored:
         frames = paint_rows(runs.frame * height + row, columns + width / 2, shape)
     else:
         if mirrored:
@@ -70,7 +71,7 @@ def _steady(edges: np.ndarray, heights: np.ndarray) -> np.ndarray:
     return np.where(jumps, usual, edges)
 
 
-def _centres_above(runs: Runs, waists: np.ndarray) -> np.ndarray:
+def centres_above(runs: Runs, waists: np.ndarray) -> np.ndarray:
     """The centroid's column in each frame, of what lies above the fractional rows `waists` (frames,)."""
     shares = (waists[runs.frame] - runs.row).clip(1e-6, 1)  # never 0, in case nothing lies above
     areas = shares * runs.lengths
