@@ -12,7 +12,7 @@ from gaitsub.silhouettes.walk import SampledPass
 LONGEST_GAP = 40  # aligned frames, over which a walker is taken to keep their rhythm
 LONGEST_WHOLE = 200  # aligned frames; a longer track has passes that can speak for themselves
 ENOUGH_CYCLES = 1.5  # for a pass to keep its own period
-ENOUGH_HALF_CYCLES = 3
+ENOUGH_HALF_CYCLES = 8  # beside so many, the loose ends add little
 LEAST_STEP = 0.85  # the share of a step that a pass must hold
 BORROWED_CYCLES = (1, 0.5, 1.5)  # how far off a hidden frame's stand-in is sought, the best first
 LEAST_END = 0.25  # of a step; fewer frames beyond a cut add little
@@ -42,6 +42,12 @@ def with_shared_period(passes: list[Pass], ticks: np.ndarray, side_on: bool) -> 
     ]
 
 
+def period_of_both(one: Pass, other: Pass) -> float:
+    """The longer one's, if it has one. It is 0 if neither has."""
+    shorter, longer = sorted([one, other], key=lambda each: len(each.aligned))
+    return longer.period or shorter.period or 0
+
+
 def joined_over_gaps(
     passes: list[Pass], ticks: np.ndarray, goes_on: Callable[[Pass, Pass], bool]
 ) -> list[Pass]:
@@ -52,12 +58,10 @@ def joined_over_gaps(
     joined = passes[:1]
     for later in passes[1:]:
         earlier = joined[-1]
-        shorter = min(earlier, later, key=lambda each: len(each.aligned))
-        period = shorter.period or 0
+        period = period_of_both(earlier, later)
         gap = round(ticks[later.members[0]] - ticks[earlier.members[0]]) - len(earlier.aligned)
-        same_way = earlier.mirrored ^ earlier.needs_turning == later.mirrored ^ later.needs_turning
-        is_short = len(shorter.aligned) < ENOUGH_CYCLES * period
-        if is_short and 0 < gap <= period and same_way and goes_on(earlier, later):
+        is_short = min(len(earlier.aligned), len(later.aligned)) < ENOUGH_CYCLES * period
+        if is_short and gap > 0 and goes_on(earlier, later):
             joined[-1] = _bridged(earlier, later, gap, period)
         else:
             joined.append(later)

@@ -7,28 +7,23 @@ import numpy as np
 
 from gaitsub.algebra.resample import resize
 from gaitsub.silhouettes import reasons
-from gaitsub.silhouettes.align import crosses_the_view
 from gaitsub.silhouettes.bodies import Bodies, find_bodies
 from gaitsub.silhouettes.doubts import find_doubt
-from gaitsub.silhouettes.passes import Pass, find_passes
+from gaitsub.silhouettes.passes import Pass
 from gaitsub.silhouettes.runs import Boxes, Runs
 from gaitsub.silhouettes.series import median
 from gaitsub.silhouettes.tracks import Sighting, Track, follow_all
 from gaitsub.silhouettes.walk import SampledPass, gather, half_cycles_of, sample_passes
-from gaitsub.silhouettes.walker import Walker, followed_walker
+from gaitsub.silhouettes.walker import followed_walker
 from gaitsub.video import reasons as clip_reasons
 from gaitsub.video.episodes import Episode
-from gaitsub.video.likeness import MOST_UNLIKE_FOLLOWED, Traits
-from gaitsub.video.looks import describe_look, unlikeness
-from gaitsub.video.short_passes import joined_over_gaps, with_loose_ends, with_shared_period
-from gaitsub.video.steadying import steadied
-from gaitsub.video.walking import facing_its_travel, why_not_walking, with_likely_period
+from gaitsub.video.likeness import Traits
+from gaitsub.video.passes import Tracked
+from gaitsub.video.short_passes import with_loose_ends
+from gaitsub.video.walking import why_not_walking
 from gaitsub.walks.sampled import SampledWalk
 
-SHORTEST_TICK = 1 / 32  # seconds; quicker clips are resampled, so that gaps and pauses mean the same in all
 STEP_SHAPE = (64, 44, 20)  # of the half cycles by which passes are compared
-ROUNDING = 0.1  # of a tick
-HIDDEN = {reasons.MERGED, reasons.SPECKS, clip_reasons.MISSHAPEN}  # faults through which someone walks on
 
 
 class Stay(NamedTuple):
@@ -85,45 +80,28 @@ def follow_episode(episode: Episode, sampling: Sampling) -> tuple[list[tuple[Sta
     passes = []
     tracks, merges = follow_all(bodies)
     for number, track in enumerate(tracks):  # the most prominent comes last, so that its reasons stand
-        places, walker = _walker(episode, bodies, track, merges)
-        own, faults[places] = _passes(episode, (int(episode.numbers[0]), number), places, walker, sampling)
+        tracked = _tracked(episode, bodies, track, merges)
+        own, faults[tracked.places] = _sampled(tracked, (int(episode.numbers[0]), number), sampling)
         passes += own
     return sorted(passes, key=lambda each: each[0].frames[0]), faults
 
 
-def _walker(
-    episode: Episode, bodies: list[Bodies], track: Track, merges: set[Sighting]
-) -> tuple[np.ndarray, Walker]:
-    """The places in the episode of a track's frames, and its body in those."""
+def _tracked(episode: Episode, bodies: list[Bodies], track: Track, merges: set[Sighting]) -> Tracked:
     sightings = sorted({each.frame: each for each in track.sightings + track.merges}.values())
     places = np.array([each.frame for each in sightings])
     ranks = np.array([each.rank for each in sightings])
     merged = np.array([each in merges for each in sightings])
     own = [Bodies(runs.of_frames(places), boxes.at(places)) for runs, boxes in bodies[: ranks.max() + 1]]
-    return places, followed_walker(own, ranks, merged, episode.parts.sizes[places], from_camera=True)
+    walker = followed_walker(own, ranks, merged, episode.parts.sizes[places], from_camera=True)
+    return Tracked(episode, places, walker)
 
 
-def _passes(
-    episode: Episode, track: tuple[int, int], places: np.ndarray, walker: Walker, sampling: Sampling
+def _sampled(
+    tracked: Tracked, track: tuple[int, int], sampling: Sampling
 ) -> tuple[list[tuple[Stay, Walked]], np.ndarray]:
-    times = episode.times[places]
-    tick = _tick(times)
-    ticks = _in_ticks(times, tick)
-    passes, faults = find_passes(steadied(walker), ticks, sampling.size)
-    passes = [facing_its_travel(each, walker.boxes.at(each.members), tick) for each in passes]
-    passes = with_shared_period(passes, ticks, side_on=crosses_the_view(walker.boxes))
-    passes = [with_likely_period(each, walker.boxes.at(each.members), tick) for each in passes]
-
-    def look_of(found: Pass) -> np.ndarray:
-        swatches = [episode.swatches[place] for place in places[found.members]]
-        return describe_look(swatches, walker.boxes.at(found.members))
-
-    def goes_on(earlier: Pass, later: Pass) -> bool:
-        """Their clothes are compared, since two tracks may have been exchanged where they met."""
-        only_hidden = HIDDEN.issuperset(faults[earlier.members[-1] + 1 : later.members[0]])
-        return only_hidden and unlikeness(look_of(earlier), look_of(later)) < MOST_UNLIKE_FOLLOWED
-
-    passes = joined_over_gaps(passes, ticks, goes_on)
+    walker = tracked.walker
+    times = tracked.times
+    passes, faults = tracked.passes(sampling.size)
     kept = []
     for plain in sample_passes(passes, sampling.frames, faults):
         sampled = with_loose_ends(plain, sampling.frames) if sampling.frames else plain
@@ -136,8 +114,8 @@ def _passes(
             if not doubt and median(boxes.top) == 0:
                 doubt = clip_reasons.HEAD_AT_EDGE
             walk = replace(gather([sampled]), doubt=doubt)
-            traits = Traits.of(track, look_of(sampled.source), boxes, _steps(plain, walk))
-            frames = episode.numbers[places[members]]
+            traits = Traits.of(track, tracked.look_of(sampled.source), boxes, _steps(plain, walk))
+            frames = tracked.episode.numbers[tracked.places[members]]
             seconds = (float(times[members[0]]), float(times[members[-1]]))
             stay = Stay(0, frames, walker.runs.of_frames(members), tuple(walker.sizes[0].tolist()))
             kept.append((stay, Walked(walk, frames, seconds, traits)))
@@ -159,18 +137,3 @@ def _why_unfit(found: Pass, boxes: Boxes, times: np.ndarray, doubt: str, samplin
     fault = why_not_walking(found, boxes, times, doubt, sampling.in_place)
     small = median(boxes.heights) < clip_reasons.LEAST_PIXELS
     return clip_reasons.TOO_SMALL if small and fault != clip_reasons.IN_PLACE else fault
-
-
-def _tick(times: np.ndarray) -> float:
-    """The seconds between aligned frames: the clip's usual interval, or a multiple of it."""
-    usual = median(np.diff(times))
-    return usual * np.ceil(SHORTEST_TICK / usual) if usual > 0 else SHORTEST_TICK
-
-
-def _in_ticks(times: np.ndarray, tick: float) -> np.ndarray:
-    """They are whole where the rate is steady, however the file has rounded its times."""
-    ticks = (times - times[0]) / tick
-    whole = np.rint(np.diff(ticks))
-    if whole.all() and np.abs(np.diff(ticks) - whole).max() < ROUNDING:
-        return np.concatenate([[0], whole.cumsum()])
-    return ticks

@@ -109,10 +109,45 @@ def test_two_who_cross_each_keep_their_own_samples(second_colour):
     )
     assert len(scene.walkers) == 2 and mask_reasons.MERGED in scene.faults
     for walker, masks, start in zip(scene.walkers, walks, (0, 5), strict=True):
-        assert len(walker.stays) == 2
+        assert len(walker.stays) == 1
         for stay in (stays[number] for number in walker.stays):
             for place, number in enumerate(stay.frames):
                 assert not (mask_of(stay, place) & ~masks[number - start]).any()
+
+
+@pytest.mark.parametrize("stature", [84, 70], ids=["as tall", "further off"])
+def test_what_is_seen_of_a_walker_in_a_crossing_beats_borrowed_frames(stature, monkeypatch):
+    masks = crossing(1)[35:105]
+    other = crossing(2, 270, stature=stature)
+    other = other[len(other) // 2 - 35 :][:70]
+    [alone] = followed((masks, 0, RED)).walkers
+
+    def wrong_pixels():
+        scene = followed((masks, 0, RED), (other, 0, BLUE))
+        assert scene.faults.count(mask_reasons.MERGED) > 10
+        going_left = min(scene.walkers, key=lambda walker: walker.passes[0].traits.heading)
+        return np.unpackbits(going_left.walk.rows ^ alone.walk.rows).sum()
+
+    with_outlines = wrong_pixels()
+    monkeypatch.setattr("gaitsub.video.passes.own_outlines", lambda *_: {})
+    assert with_outlines < 0.8 * wrong_pixels()
+
+
+def test_the_frames_beyond_the_first_and_last_cuts_give_samples():
+    masks = crossing(1)[40:95]
+    whole = of_masks(masks)
+    assert whole.cuts[0] > 4 and whole.cuts[-1] < len(masks) - 5
+    assert len(followed((masks, 0, RED)).walkers[0].walk.rows) == len(whole.rows) + 2 > 4
+
+
+def test_a_walker_just_as_tall_as_a_sample_may_have_a_flickering_sole():
+    masks = crossing(1, stature=70)[60:120].copy()
+    masks[:, :28] = masks[:, 92:] = False
+    masks[:, 28] = masks[:, 32]
+    masks[:, 91] |= masks[:, 86]
+    masks[30, 92:94] = masks[30, 91]
+    [walker] = followed((masks, 0, RED)).walkers
+    assert walker.passes[0].traits.height == 64
 
 
 def test_a_single_step_on_each_side_of_a_gap_is_enough():
