@@ -17,7 +17,7 @@ from gaitsub.video.episodes import Episode
 from gaitsub.video.likeness import MOST_UNLIKE_FOLLOWED
 from gaitsub.video.looks import describe_look, unlikeness
 from gaitsub.video.reasons import MISSHAPEN
-from gaitsub.video.short_passes import joined_over_gaps, period_of_both, with_shared_period
+from gaitsub.video.short_passes import is_short, joined_over_gaps, period_of_both, with_shared_period
 from gaitsub.video.steadying import steadied
 from gaitsub.video.walking import facing_its_travel, with_likely_period
 
@@ -57,7 +57,7 @@ class Tracked:
             faults[list(outlines)] = reasons.MERGED
             alone = faults == ""
             passes = [_within(each, alone, self._ticks) for each in passes if alone[each.members].any()]
-        return joined_over_gaps(passes, self._ticks, partial(self._goes_on, faults)), faults
+        return joined_over_gaps(passes, self._ticks, partial(self._worth_joining, faults)), faults
 
     @cached_property
     def _tick(self) -> float:
@@ -84,7 +84,7 @@ class Tracked:
     def _outlines_in_crossings(self, passes: list[Pass], faults: np.ndarray) -> dict[int, Runs]:
         outlines: dict[int, Runs] = {}
         for earlier, later in pairwise(passes):
-            if self._goes_on(faults, earlier, later):
+            if self._worth_joining(faults, earlier, later):
                 foreground = self.episode.parts.runs.of_frames(self.places)
                 gap = np.arange(earlier.members[-1] + 1, later.members[0])
                 alone = np.r_[earlier.members, later.members]
@@ -92,17 +92,20 @@ class Tracked:
                 outlines |= own_outlines(self.walker, foreground, self._ticks, gap, alone, period)
         return outlines
 
-    def _goes_on(self, faults: np.ndarray, earlier: Pass, later: Pass) -> bool:
-        """Whether the walker was only hidden between two passes, for a cycle or less.
+    def _worth_joining(self, faults: np.ndarray, earlier: Pass, later: Pass) -> bool:
+        """Whether either pass is short, and the walker was only hidden between them, for a cycle or less.
 
-        Their clothes are compared, since two tracks may have been exchanged where they met.
+        Long passes have no need of guessed frames. The clothes are compared, since two tracks may have been
+        exchanged where they met.
         """
         last = earlier.members[-1]
         first = later.members[0]
+        period = period_of_both(earlier, later)
         hidden_ticks = self._ticks[first] - self._ticks[last] - 1
         same_way = earlier.mirrored ^ earlier.needs_turning == later.mirrored ^ later.needs_turning
         return (
-            0 < hidden_ticks <= period_of_both(earlier, later)
+            (is_short(earlier, period) or is_short(later, period))
+            and 0 < hidden_ticks <= period
             and same_way
             and HIDDEN.issuperset(faults[last + 1 : first])
             and unlikeness(self.look_of(earlier), self.look_of(later)) < MOST_UNLIKE_FOLLOWED

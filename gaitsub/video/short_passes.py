@@ -36,10 +36,11 @@ def with_shared_period(passes: list[Pass], ticks: np.ndarray, side_on: bool) -> 
     period = find_period(whole, side_on, seen=seen)
     if period is None:
         return passes
-    return [
-        each if len(each.aligned) >= ENOUGH_CYCLES * period else each._replace(period=period)
-        for each in passes
-    ]
+    return [each._replace(period=period) if is_short(each, period) else each for each in passes]
+
+
+def is_short(found: Pass, period: float) -> bool:
+    return len(found.aligned) < ENOUGH_CYCLES * period
 
 
 def period_of_both(one: Pass, other: Pass) -> float:
@@ -49,20 +50,15 @@ def period_of_both(one: Pass, other: Pass) -> float:
 
 
 def joined_over_gaps(
-    passes: list[Pass], ticks: np.ndarray, goes_on: Callable[[Pass, Pass], bool]
+    passes: list[Pass], ticks: np.ndarray, worth_joining: Callable[[Pass, Pass], bool]
 ) -> list[Pass]:
-    """A short pass and its neighbour become one, if the walker was only hidden between them.
-
-    `goes_on` says whether the second of two passes shows the first's walker, who never stopped.
-    """
+    """Such neighbours become one pass. `ticks` are the track's times."""
     joined = passes[:1]
     for later in passes[1:]:
         earlier = joined[-1]
-        period = period_of_both(earlier, later)
         gap = round(ticks[later.members[0]] - ticks[earlier.members[0]]) - len(earlier.aligned)
-        is_short = min(len(earlier.aligned), len(later.aligned)) < ENOUGH_CYCLES * period
-        if is_short and gap > 0 and goes_on(earlier, later):
-            joined[-1] = _bridged(earlier, later, gap, period)
+        if gap > 0 and worth_joining(earlier, later):
+            joined[-1] = _bridged(earlier, later, gap, period_of_both(earlier, later))
         else:
             joined.append(later)
     return joined

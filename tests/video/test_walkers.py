@@ -109,7 +109,7 @@ def test_two_who_cross_each_keep_their_own_samples(second_colour):
     )
     assert len(scene.walkers) == 2 and mask_reasons.MERGED in scene.faults
     for walker, masks, start in zip(scene.walkers, walks, (0, 5), strict=True):
-        assert len(walker.stays) == 1
+        assert len(walker.stays) == 2
         for stay in (stays[number] for number in walker.stays):
             for place, number in enumerate(stay.frames):
                 assert not (mask_of(stay, place) & ~masks[number - start]).any()
@@ -124,7 +124,8 @@ def test_what_is_seen_of_a_walker_in_a_crossing_beats_borrowed_frames(stature, m
 
     def wrong_pixels():
         scene = followed((masks, 0, RED), (other, 0, BLUE))
-        assert scene.faults.count(mask_reasons.MERGED) > 10
+        given_out = [scene.faults[number] for walker in scene.walkers for number in walker.passes[0].frames]
+        assert scene.faults.count(mask_reasons.MERGED) > 10 and not any(given_out)
         going_left = min(scene.walkers, key=lambda walker: walker.passes[0].traits.heading)
         return np.unpackbits(going_left.walk.rows ^ alone.walk.rows).sum()
 
