@@ -4,6 +4,7 @@ python scripts/video_rates.py kth data/videos/kth
 python scripts/video_rates.py casia-b data/videos/casia-b data/casia-b
 python scripts/video_rates.py casia-a data/casia-a
 python scripts/video_rates.py crossings data/casia-a
+python scripts/video_rates.py look-alikes data/casia-a
 """
 
 import argparse
@@ -19,6 +20,7 @@ from tabulate import tabulate
 import gaitsub
 from gaitsub.data.answers import Answers
 from gaitsub.data.samples import Samples
+from gaitsub.pipeline.filmed import find_walkers
 from gaitsub.store.video import write_video
 from gaitsub.synthetic.filming import Actor, Filming, film
 
@@ -26,6 +28,7 @@ KTH_PROTOCOL = Path(__file__).parents[1] / "configs/protocols/kth.toml"
 CHANGES = ("d2", "d3", "d4")
 SIDE = "090"
 OTHER_CLOTHES = 1000  # added to a seed
+PAUSE = 25  # frames between two walks
 
 Table = dict[str, dict[str, float]]
 
@@ -122,10 +125,34 @@ def crossings(masks: Path) -> Table:
     return {"people": {name: 100 * count / (2 * len(people)) for name, count in counts.items()}}
 
 
+def look_alikes(masks: Path) -> Table:
+    """Side walk 1 is followed by another in the same clothes, of the same subject or of the next."""
+    people = sorted(folder.parent for folder in masks.rglob("00_1"))
+    table: Table = {}
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def is_one_walker(seed: int, first: Path, second: Path) -> bool:
+            leader = Actor(read_masks(first), clothes=seed)
+            follower = Actor(read_masks(second), start=len(leader.frames) + PAUSE, clothes=seed)
+            return len(find_walkers(_film(scratch, seed, [leader, follower])).walkers) == 1
+
+        for way, walk in (("the same way", "00_3"), ("the other way", "00_2")):
+            table[way] = {}
+            for name, followers in (("One person", people), ("Two people", [*people[1:], people[0]])):
+                pairs = enumerate(zip(people, followers, strict=True))
+                joined = [is_one_walker(seed, one / "00_1", other / walk) for seed, (one, other) in pairs]
+                table[way][f"{name} taken for one"] = 100 * float(np.mean(joined))
+    return table
+
+
 def _filmed(folder: str, seed: int, *walks: np.ndarray) -> Path:
     """A video of these masks together. The seed chooses the place and the clothes."""
-    video = Path(folder, f"{seed}.mp4")
     actors = [Actor(masks, clothes=seed + OTHER_CLOTHES * place) for place, masks in enumerate(walks)]
+    return _film(folder, seed, actors)
+
+
+def _film(folder: str, seed: int, actors: list[Actor]) -> Path:
+    video = Path(folder, f"{seed}.mp4")
     write_video(video, film(actors, Filming(place=seed), np.random.default_rng(seed)))
     return video
 
@@ -157,6 +184,7 @@ def main() -> None:
         "casia-b": casia_b,
         "casia-a": casia_a,
         "crossings": crossings,
+        "look-alikes": look_alikes,
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
