@@ -17,6 +17,7 @@ class Flaws(NamedTuple):
 
     Attributes:
         growth: What is added all round the outline. It may be negative.
+        uneven: The deviation of what is added to one side of one part, since each has its own contrast.
         ragged: The deviation of an edge.
         closing: The widest gap that is filled, as between the legs.
         holes: How many patches anywhere on the body have the background's colour.
@@ -27,6 +28,7 @@ class Flaws(NamedTuple):
     """
 
     growth: float = 0
+    uneven: float = 0
     ragged: float = 0
     closing: float = 0
     holes: int = 0
@@ -45,6 +47,7 @@ def invent_flaws(random: np.random.Generator) -> Flaws:
 
     return Flaws(
         growth=float(np.clip(random.normal(0.003, 0.0025), -0.006, 0.014)),
+        uneven=sometimes(0.7, 0, 0.005),
         ragged=random.uniform(0, 0.004),
         closing=sometimes(0.8, 0, 0.04),
         holes=int(sometimes(0.3, 1, 4)),
@@ -100,6 +103,14 @@ def add_flaws(solids: Solids, flaws: Flaws, joints: Skeleton, random: np.random.
         )
         feet = [solids.blob(ankle * ground, (0.04, 0.008, 0.04)) for ankle in joints.ankles]
         solids.hull(Part.SHADOW, tip, *feet)
+
+
+def grow_unevenly(
+    stretches: Stretches, parts: np.ndarray, pixels: float, random: np.random.Generator
+) -> Stretches:
+    """Move each side of each part for the whole walk. `parts` (solids,) says what each solid is."""
+    left, right = random.normal(0, pixels, (2, len(Part)))[:, parts[stretches.solid]]
+    return stretches._replace(left=stretches.left + left, right=stretches.right + right)
 
 
 def roughen(stretches: Stretches, pixels: float, random: np.random.Generator) -> Stretches:

@@ -7,7 +7,7 @@ import numpy as np
 from gaitsub.silhouettes.runs import Runs
 from gaitsub.synthetic.body import add_body
 from gaitsub.synthetic.camera import Camera, outlines
-from gaitsub.synthetic.flaws import Flaws, add_flaws, close_gaps, roughen
+from gaitsub.synthetic.flaws import Flaws, add_flaws, close_gaps, grow_unevenly, roughen
 from gaitsub.synthetic.people import Person
 from gaitsub.synthetic.raster import fill, nearest_parts, scan, union
 from gaitsub.synthetic.skeleton import STRIDE, Arms, Skeleton, pose
@@ -53,7 +53,10 @@ class Scene(NamedTuple):
         stature = self.camera.stature
         seen = outlines(solids, self.camera, moments.travel, self.flaws.growth * stature)
         stretches = roughen(scan(seen, self.camera.size[0]), self.flaws.ragged * stature, random)
-        runs = union(stretches, np.array(solids.parts) == Part.HOLE, self.camera.size)
+        parts = np.array(solids.parts)
+        if self.flaws.uneven:
+            stretches = grow_unevenly(stretches, parts, self.flaws.uneven * stature, random)
+        runs = union(stretches, parts == Part.HOLE, self.camera.size)
         return close_gaps(runs, self.flaws.closing * stature)
 
     def parts(self, moments: Moments, random: np.random.Generator) -> np.ndarray:

@@ -132,6 +132,14 @@ def test_each_flaw_only_adds_or_only_takes_away(flaw, sign):
     assert set(np.unique(change)) == {0, sign}
 
 
+def test_uneven_growth_moves_each_edge_the_same_way_throughout_a_walk():
+    scene = Scene(invent_person(seeded()))
+    change = masks(scene._replace(flaws=Flaws(uneven=0.01)), 1).astype(int) - masks(scene, 1)
+    assert set(np.unique(change)) == {-1, 0, 1}
+    by_row = change.sum(axis=2)
+    assert np.corrcoef(by_row[::2].mean(axis=0), by_row[1::2].mean(axis=0))[0, 1] > 0.9
+
+
 def test_a_seed_gives_the_same_walks_in_all_views():
     first, again, other = (walks_of_person(8, SHAPE, (0, person)) for person in (1, 1, 2))
     assert [walk.sampled.digest for walk in first] == [walk.sampled.digest for walk in again]
