@@ -11,6 +11,7 @@ from gaitsub.methods.band_kda import discriminant, reliability
 from gaitsub.methods.band_kda.cadence import Cadence, fit_cadence
 from gaitsub.methods.band_kda.class_scores import as_class_scores, shared_axes
 from gaitsub.methods.band_kda.context import fit_context
+from gaitsub.methods.band_kda.decorrelation import decorrelated, fit_decorrelation
 from gaitsub.methods.band_kda.foot_line import correct_foot_line
 from gaitsub.methods.band_kda.kernels import Experts, Landmarks, fit_whitening
 from gaitsub.methods.stages.descriptors import WAVELENGTHS, edge_histograms, gabor_magnitudes
@@ -117,6 +118,17 @@ def test_added_streams_are_least_squares_estimates_of_the_subject(monkeypatch):
         ours.append((values - each.centre) @ axes)
         plain.append(np.sqrt(6) * centred @ np.linalg.lstsq(centred, indicators)[0])
     np.testing.assert_allclose(ours[0] @ ours[1].T, plain[0] @ plain[1].T, atol=2e-3)
+
+
+def test_decorrelation_levels_the_widest_directions_and_leaves_the_rest():
+    random = np.random.default_rng(0)
+    shared = random.normal(0, [5, 3, 2], (2000, 3)) @ random.normal(size=(3, 24))
+    features = (shared + random.normal(size=(2000, 24))).reshape(2000, 6, 4)
+    before, after = (
+        linalg.svdvals(each.reshape(2000, -1))
+        for each in (features, decorrelated(features, fit_decorrelation(features, 3)))
+    )
+    np.testing.assert_allclose(after, np.minimum(before, before[3]))
 
 
 def test_cadences_meet_in_a_gaussian_of_their_ratio_whatever_the_octave():

@@ -14,6 +14,7 @@ from gaitsub.methods.band_kda.cadence import Cadence, fit_cadence, with_cadence
 from gaitsub.methods.band_kda.class_scores import added_streams, shared_axes
 from gaitsub.methods.band_kda.context import context_inputs
 from gaitsub.methods.band_kda.cover import distrust, fit_cover
+from gaitsub.methods.band_kda.decorrelation import decorrelated, fit_decorrelation
 from gaitsub.methods.band_kda.discriminant import Discriminant
 from gaitsub.methods.band_kda.foot_line import correct_foot_line, fit_foot_line
 from gaitsub.methods.band_kda.groups import Group, Settings, learn_groups
@@ -35,6 +36,7 @@ USUAL_STREAMS = ["outline", "peak", "motion", "shape"]
 SAFEGUARD_STREAM = "texture"
 PILOT = 6000  # the items that fix the row bases, the whitening and the landmarks
 PILOT_SUBJECTS = PILOT // 16  # of very many subjects the pilot takes these, so that each has several items
+DECORRELATION_EXAMPLES = 16_000
 # Described at once, so that the work stays in the cache.
 HALF_CYCLES_AT_ONCE = 50
 AVERAGES_AT_ONCE = 128
@@ -62,6 +64,8 @@ class BandKDA(Method):
         From the whole body and a 1 to the pixels that a coat, bag or shadow adds to each band.
     cadence_shift_, cadence_width_ : (D + 1,) and a number, or empty and 0 if cadence is not used
         The `Cadence`.
+    shared_directions_ : (groups * d, decorrelate), or empty
+        What `decorrelated` takes from the features.
     scatter_ratios_ : (groups, d)
     band_ratios_ : (bands, streams)
         The mean scatter ratio of each group, for `show`.
@@ -96,6 +100,9 @@ class BandKDA(Method):
     )
     cadence: Literal["auto", "always", "never"] = parameter(
         "auto", f"Compare the walks' periods too; auto does so above {FEW_WALKS} walks a subject."
+    )
+    decorrelate: int = parameter(
+        0, "Shrink this many directions that the groups share. It needs hundreds of subjects.", low=0
     )
     ridge: float = parameter(
         1e-3, "Added to S_W, as a share of its trace.", low=0, high=HUGE, search=(3e-4, 1e-3, 1e-2)
@@ -142,9 +149,15 @@ class BandKDA(Method):
         self.scatter_ratios_ = np.array([each.ratios[:kept] for each in learnt.discriminants])
         self.band_ratios_ = self.scatter_ratios_.mean(axis=1).reshape(len(self.row_bases_), -1).T
 
+        framed = has_frames(data.samples)
+        self.shared_directions_ = np.zeros(0, np.float32)
+        if self.decorrelate:
+            examples = compressed[: len(data.labels) : 1 + len(data.labels) // DECORRELATION_EXAMPLES]
+            features = self._band_features(examples, context_inputs(examples), framed)
+            self.shared_directions_ = fit_decorrelation(features, self.decorrelate)
+
         if data.offer and data.periods is not None:
             periods = data.periods
-            framed = has_frames(data.samples)
             data.offer(lambda rows: self._features(compressed[rows], periods[rows], framed))
 
     def _settings(self) -> Settings:
@@ -196,6 +209,15 @@ class BandKDA(Method):
     def _features(self, compressed: np.ndarray, periods: np.ndarray, framed: bool) -> np.ndarray:
         """From the components of every row, of half cycles if `framed` and else of averages."""
         whole_body = context_inputs(compressed)
+        features = self._band_features(compressed, whole_body, framed)
+        if self.decorrelate:
+            features = decorrelated(features, self.shared_directions_)
+        if self._applies(self.cadence) and len(self.cadence_shift_):
+            cadence = Cadence(self.cadence_shift_, self.cadence_width_)
+            features = with_cadence(features, cadence(whole_body, periods, features.shape[2]))
+        return features
+
+    def _band_features(self, compressed: np.ndarray, whole_body: np.ndarray, framed: bool) -> np.ndarray:
         contexts = whole_body @ self.context_axes_ if self.experts or self.reliability else whole_body
 
         by_group = []
@@ -209,9 +231,6 @@ class BandKDA(Method):
             features *= self._weights(whole_body, contexts, self.streams_of(framed))[..., None]
         if self._applies(self.add_streams):
             features = added_streams(features, len(self.row_bases_))
-        if self._applies(self.cadence) and len(self.cadence_shift_):
-            cadence = Cadence(self.cadence_shift_, self.cadence_width_)
-            features = with_cadence(features, cadence(whole_body, periods, features.shape[2]))
         return features
 
     def _weights(self, whole_body: np.ndarray, contexts: np.ndarray, streams: list[str]) -> np.ndarray:
