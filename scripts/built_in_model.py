@@ -26,6 +26,8 @@ PARAMETERS: dict[str, Any] = {
     "add_streams": "never",
     # Users' recordings have any frame rate.
     "cadence": "never",
+    # More would tell look-alikes apart a little better, and match distant views worse.
+    "decorrelate": 50,
 }
 
 

@@ -14,14 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import astuple
-from spoilings import spoilt
+from spoilings import invent_camera, spoilt
 
 import gaitsub
 from gaitsub.data.enrolled import Enrolled
 from gaitsub.data.model import Model
 from gaitsub.data.samples import Samples
 from gaitsub.evaluation.normal import normal_quantile
-from gaitsub.evaluation.priors import Priors
 from gaitsub.evaluation.strangers import Strangers
 from gaitsub.pipeline.built_in import built_in_model
 from gaitsub.pipeline.enrolment import make_templates
@@ -31,37 +30,42 @@ from gaitsub.pipeline.scoring import Scorer
 THIRDS = ("001..025", "026..050", "051..074")
 VIEWS = (72, 90, 108)
 PLAIN = [f"nm-0{number}" for number in range(1, 7)]
+ENROLLED = PLAIN[:2]
+TRIED = PLAIN[4:]
 # What trains each third's model of one view: few plain walks, few of every kind, and many.
 SIDE_VIEW_WALKS = (PLAIN[:4], [*PLAIN[:3], "bg-01", "cl-01"], [*PLAIN, "bg-01", "bg-02", "cl-01", "cl-02"])
 OTHER_METHODS = ("pca", "lda", "rumlda", "sbda", "dater")
 TAIL = 0.995  # the deviation is the one that puts this quantile where it was seen
-FAMILIAR_SHARE = 2 / 3  # of people in clean masks count as wholly familiar
-MANY_VIEWS_FAMILIAR_SHARE = 0.5  # a small change of the masks misleads such a model most
+CAMERAS = 20  # invented ones, for each third
+# Where each kind's prior is measured. They span the novelties that occur.
+NOVELTIES = {
+    "synthetic": (0.01, 0.04, 0.08, 0.14, 0.2),
+    "real": (-0.03, 0.01, 0.05, 0.1, 0.2, 0.3),
+    "other": (0.0, 0.035, 0.07),
+}
 
 
-def settings(samples: Samples, subjects: str) -> Iterator[tuple[bool, Samples, Samples]]:
-    """Whether they are spoilt, walks to enrol and walks to try: from three cameras, and then spoilt."""
-
-    def halves(walks: Samples) -> tuple[Samples, Samples]:
-        return walks.select(condition=["nm-01", "nm-02"]), walks.select(condition=["nm-05", "nm-06"])
-
-    plain = samples.select(subject=subjects, condition=["nm-01", "nm-02", "nm-05", "nm-06"])
+def settings(samples: Samples, third: int) -> Iterator[tuple[float, Samples]]:
+    """Walks from three real cameras and then from invented ones, with weights. Each kind counts for half."""
+    plain = samples.select(subject=THIRDS[third], condition=ENROLLED + TRIED)
+    random = np.random.default_rng(third)
+    cameras = [invent_camera(random) for _ in range(CAMERAS)]
     for view in VIEWS:
-        yield False, *halves(plain.select(view=view))
-    for walks in spoilt(plain.select(view=90)):
-        yield True, *halves(walks)
+        yield 1 / len(VIEWS), plain.select(view=view)
+    for walks in spoilt(plain.select(view=90), cameras):
+        yield 1 / CAMERAS, walks
 
 
 class Measured(NamedTuple):
-    """One setting: each enrolled person's novelty, and the distribution of strangers' scores."""
+    """One person's novelty, and the distribution of strangers' scores in their setting."""
 
-    is_spoilt: bool
-    novelties: list[float]
+    novelty: float
     centre: float
     deviation: float
+    weight: float
 
 
-def measure(model: Model, is_spoilt: bool, everyone: Enrolled, tried: Enrolled) -> Measured:
+def measure(model: Model, everyone: Enrolled, tried: Enrolled, weight: float) -> list[Measured]:
     """Each person is enrolled alone."""
     novelties = []
     scores = []
@@ -72,40 +76,30 @@ def measure(model: Model, is_spoilt: bool, everyone: Enrolled, tried: Enrolled) 
         scores.append(own[tried.walks.subjects != subject])
     pooled = np.concatenate(scores)
     deviation = (np.quantile(pooled, TAIL) - pooled.mean()) / normal_quantile(TAIL)
-    return Measured(is_spoilt, novelties, pooled.mean(), deviation)
+    return [Measured(novelty, pooled.mean(), deviation, weight) for novelty in novelties]
 
 
-def measure_all(model: Model, samples: Samples, subjects: str) -> list[Measured]:
-    return [
-        measure(model, is_spoilt, make_templates(model, gallery).ordered(), make_templates(model, probes))
-        for is_spoilt, gallery, probes in settings(samples, subjects)
-    ]
+def measure_third(model: Model, samples: Samples, third: int) -> list[Measured]:
+    measured = []
+    for weight, walks in settings(samples, third):
+        everyone = make_templates(model, walks.select(condition=ENROLLED)).ordered()
+        measured += measure(model, everyone, make_templates(model, walks.select(condition=TRIED)), weight)
+    return measured
 
 
-def priors(measured: list[Measured], real_cohort: bool, familiar_share: float = FAMILIAR_SHARE) -> Priors:
-    """The mean and the scatter of the settings, each counted by how familiar, or how foreign, it looks.
-
-    A real cohort that looks familiar is taken to be filmed as the enrolled are. A synthetic one never is.
-    """
-    is_spoilt = np.array([each.is_spoilt for each in measured])
-    clean = np.concatenate([each.novelties for each in measured if not each.is_spoilt])
-    others = np.concatenate([each.novelties for each in measured if each.is_spoilt])
-    novelties = (float(np.quantile(clean, familiar_share)), float(np.median(others)))
-    foreign = np.array([np.interp(each.novelties, novelties, (0, 1)).mean() for each in measured])
-    familiar = 1 - foreign
-    if real_cohort:
-        familiar[is_spoilt] = 0
-        foreign[~is_spoilt] = 0
-    rows = np.array([(each.centre, np.log(each.deviation)) for each in measured])
+def priors(measured: list[Measured], knots: Sequence[float]) -> list[Strangers]:
+    """At each of these novelties, the mean and the scatter of the measurements that are near it."""
+    novelties, centres, deviations, shares = np.transpose(measured)
+    observed = np.array([centres, np.log(deviations)])
 
     def summary(weights: np.ndarray) -> Strangers:
-        centre, log_deviation = np.average(rows, axis=0, weights=weights)
-        covariance = np.cov(rows.T, aweights=weights)
+        centre, log_deviation = np.average(observed, axis=1, weights=weights)
+        covariance = np.cov(observed, aweights=weights)
         centre_error, deviation_error = np.sqrt(covariance.diagonal())
         correlation = covariance[0, 1] / (centre_error * deviation_error)
         return Strangers(centre, centre_error, np.exp(log_deviation), deviation_error, correlation)
 
-    return Priors(summary(familiar), summary(foreign), novelties)
+    return [summary(shares * np.interp(novelties, knots, peak)) for peak in np.eye(len(knots))]
 
 
 def envelope(several: Sequence[Strangers]) -> Strangers:
@@ -123,40 +117,38 @@ def envelope(several: Sequence[Strangers]) -> Strangers:
     return Strangers(*np.round(values, 3).tolist())
 
 
-def without(samples: Samples, subjects: str) -> Samples:
+def without(samples: Samples, third: int) -> Samples:
     """The rest of the development subjects, as one set."""
-    rest = samples.select(subject=[third for third in THIRDS if third != subjects])
+    rest = samples.select(subject=[*THIRDS[:third], *THIRDS[third + 1 :]])
     return rest.one_set(rest.walks.spans())
 
 
-def of_synthetic(samples: Samples) -> list[Priors]:
-    return [priors(measure_all(built_in_model(), samples, "001..074"), real_cohort=False)]
-
-
-def of_many_views(samples: Samples) -> list[Priors]:
+def of_synthetic(samples: Samples) -> list[list[Measured]]:
     measured = []
-    for third in THIRDS:
-        measured += measure_all(gaitsub.train("band-kda", without(samples, third)), samples, third)
-    return [priors(measured, real_cohort=True, familiar_share=MANY_VIEWS_FAMILIAR_SHARE)]
+    for third in range(len(THIRDS)):
+        measured += measure_third(built_in_model(), samples, third)
+    return [measured]
 
 
-def of_one_view(samples: Samples) -> list[Priors]:
-    """The cameras beside the one that trained it stand for a camera that was set up a little otherwise."""
+def of_real(samples: Samples) -> list[list[Measured]]:
+    """For each third, a model of all the views, and one of the side view alone."""
     measured = []
-    for third, conditions in zip(THIRDS, SIDE_VIEW_WALKS, strict=True):
-        side = without(samples, third).select(view=90, condition=conditions)
-        measured += measure_all(gaitsub.train("band-kda", side), samples, third)
-    return [priors(measured, real_cohort=True)]
+    for third, conditions in enumerate(SIDE_VIEW_WALKS):
+        rest = without(samples, third)
+        for training in (rest, rest.select(view=90, condition=conditions)):
+            measured += measure_third(gaitsub.train("band-kda", training), samples, third)
+    return [measured]
 
 
-def of_others(samples: Samples) -> list[Priors]:
-    side = without(samples, THIRDS[-1]).select(view=90, condition=PLAIN[:4])
+def of_others(samples: Samples) -> list[list[Measured]]:
+    last = len(THIRDS) - 1
+    side = without(samples, last).select(view=90, condition=PLAIN[:4])
     models = [gaitsub.train(name, side) for name in OTHER_METHODS]
     models.append(gaitsub.train("band-kda", side.select(subject="001..012")))
-    return [priors(measure_all(model, samples, THIRDS[-1]), real_cohort=True) for model in models]
+    return [measure_third(model, samples, last) for model in models]
 
 
-KINDS = {"synthetic": of_synthetic, "many-views": of_many_views, "one-view": of_one_view, "other": of_others}
+KINDS = {"synthetic": of_synthetic, "real": of_real, "other": of_others}
 
 
 def main() -> None:
@@ -166,9 +158,12 @@ def main() -> None:
     options = parser.parse_args()
     samples = as_samples(options.samples)
     for kind in options.kinds:
-        familiar, foreign, novelties = zip(*KINDS[kind](samples), strict=True)
-        ramp = tuple(np.median(novelties, axis=0).round(2).tolist())
-        print(f'"{kind}": {Priors(envelope(familiar), envelope(foreign), ramp)},', flush=True)
+        knots = NOVELTIES[kind]
+        by_model = [priors(measured, knots) for measured in KINDS[kind](samples)]
+        print(f'"{kind}": {{')
+        for knot, *several in zip(knots, *by_model, strict=True):
+            print(f"    {knot}: Strangers{astuple(envelope(several))},")
+        print("},", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from spoilings import spoilt
+from spoilings import CHECKS, spoilt
 from tabulate import tabulate
 from teams import Population, Rates
 
@@ -50,7 +50,7 @@ def with_spoilt_masks(model: Model, samples: Samples, subjects: str) -> dict[str
     enrolled, probes = casia_b(samples, subjects)
     populations = [
         Population.of(model, gallery, {"nm": tried})
-        for gallery, tried in zip(spoilt(enrolled), spoilt(probes["nm"]), strict=True)
+        for gallery, tried in zip(spoilt(enrolled, CHECKS), spoilt(probes["nm"], CHECKS), strict=True)
     ]
     rows = {}
     for size in SIZES:

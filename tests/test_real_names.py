@@ -1,12 +1,16 @@
 """Small teams of real people are named, and strangers are not."""
 
 import shutil
+from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pytest
 
 import gaitsub
+from gaitsub.silhouettes.spoiling import thickened, with_holes
+from gaitsub.walks.packing import pack
 
 TESTED = [f"{number:03d}" for number in range(75, 125)]
 
@@ -58,6 +62,20 @@ def test_teams_on_casia_b(name, floors, side_view, request):
         chosen = probes.walks.labels["condition"] == condition
         assert np.nanmean(right[:, chosen]) >= floor
         assert np.nanmean(wrong[:, chosen]) <= 0.03
+
+
+@pytest.mark.parametrize(
+    "spoil", [partial(thickened, pixels=-2), partial(with_holes, share=0.05)], ids=["thin", "holes"]
+)
+def test_one_person_is_enough_in_masks_that_the_model_never_saw(spoil, side_view, trained):
+    walks = side_view.select(subject=TESTED[:20], condition=["nm-01", "nm-02", "nm-05"]).in_memory()
+    walks = replace(walks, packed=pack(spoil(walks.array()) > 0))
+    alone = [[name] for name in TESTED[:20]]
+    right, wrong = rates(
+        trained, walks.select(condition=["nm-01", "nm-02"]), walks.select(condition="nm-05"), alone
+    )
+    assert np.nanmean(wrong) <= 0.03
+    assert np.nanmean(right) >= 0.7
 
 
 @pytest.mark.parametrize("name", ["built-in", "trained"])

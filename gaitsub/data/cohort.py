@@ -1,11 +1,13 @@
 """The cohort: people who are not enrolled, whose scores show what a walk scores against just anyone."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from gaitsub.algebra.eigen import squared_lengths, unit
+from gaitsub.algebra.stacks import floating
 from gaitsub.store.artifact import Artifact
 from gaitsub.store.writer import Writer
 from gaitsub.walks.sketch import GRAIN, LEGS, OUTLINE, SHAPE, sketch_distances
@@ -15,7 +17,7 @@ LEAST_COHORT = 8  # people: fewer give no usable deviation
 VIEW_KERNEL_WIDTH = 0.15
 VIEW_RIDGE = 0.1
 VIEWS_AT_ONCE = 1024
-NOVELTY_FOLDS = 4
+REMOTENESS_FOLDS = 4
 # Added to each variance, so that a very uniform cohort does not find everything new.
 OUTLINE_RIDGE = 2e-4
 GRAIN_RIDGE = 1e-3
@@ -33,6 +35,7 @@ class Cohort:
         sketches: (walks, SKETCH_SIZE).
         views: Each walk's view in degrees, or NaN.
         synthetic: Whether the people are synthetic.
+        drift_axes: (axes, groups * d), along which other cameras move the features, if they were measured.
     """
 
     templates: np.ndarray
@@ -42,6 +45,7 @@ class Cohort:
     sketches: np.ndarray
     views: np.ndarray
     synthetic: bool
+    drift_axes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float16))
 
     @classmethod
     def read(cls, artifact: Artifact) -> Self | None:
@@ -52,7 +56,7 @@ class Cohort:
         return cls(**arrays, synthetic=synthetic)
 
     def write(self, writer: Writer) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays = {each.name: getattr(self, each.name) for each in fields(self)}
         writer.put_all("cohort", arrays | {"synthetic": np.array(self.synthetic, np.uint8)})
 
     @property
@@ -112,19 +116,24 @@ class Cohort:
         exponents -= np.sum(theirs**2, axis=1, keepdims=True)
         return np.exp(exponents, out=exponents)
 
-    def novelty(self, sketches: np.ndarray) -> float:
+    def drift(self, templates: np.ndarray) -> float:
+        """The mean share of the squared length of templates (n, groups, d) that lies along the drift axes."""
+        directions = unit(floating(templates).reshape(len(templates), -1))
+        return float(squared_lengths(directions @ floating(self.drift_axes).T).mean())
+
+    def remoteness(self, sketches: np.ndarray) -> float:
         """How unlike the cohort's these walks' masks are, in outline or in grain. Its own walks give 1."""
-        outline = self._remoteness(sketches, OUTLINE, OUTLINE_RIDGE)
-        grain = self._remoteness(sketches, GRAIN, GRAIN_RIDGE)
+        outline = self._relative_distance(sketches, OUTLINE, OUTLINE_RIDGE)
+        grain = self._relative_distance(sketches, GRAIN, GRAIN_RIDGE)
         return max(outline, grain**0.5)  # the grain has few values, and so varies far more by chance
 
-    def _remoteness(self, sketches: np.ndarray, part: slice, ridge: float) -> float:
+    def _relative_distance(self, sketches: np.ndarray, part: slice, ridge: float) -> float:
         """Their median Mahalanobis distance from some of the members, over that of the other members."""
         members = self.sketches[:, part].astype(float)
-        folds = np.unique(self.subjects, return_inverse=True)[1] % NOVELTY_FOLDS
+        folds = np.unique(self.subjects, return_inverse=True)[1] % REMOTENESS_FOLDS
         theirs = []
         ours = []
-        for fold in range(NOVELTY_FOLDS):
+        for fold in range(REMOTENESS_FOLDS):
             known = members[folds != fold]
             covariance = np.cov(known.T) + ridge * np.eye(known.shape[1])
             offsets = np.concatenate([sketches[:, part], members[folds == fold]]) - known.mean(axis=0)

@@ -19,14 +19,15 @@ CHANGE_ALLOWANCE = 0.9
 CHEST_GAPS = (0.03, 0.08)
 
 # Where the cohort is synthetic, these stand for it: strangers' deviations on Fisher's scale,
-# and the most that a turn adds, with the turns in degrees over which it comes in.
-PARTS_DEVIATION = 0.2
-WHOLE_DEVIATION = 0.133
-TURN_ALLOWANCE = 2.5
+# and the most that a turn multiplies a score by, with the turns in degrees over which it comes in.
+PARTS_DEVIATION = 0.18
+WHOLE_DEVIATION = 0.11
+TURN_GAIN = 1.45
 TURNS = (12, 38)
 SIDE_VIEW = 90
 
 USUAL_DRIFT = 0.4  # the deviation of strangers' mean score from one walk to another
+STEADYING_RIVALS = round(USUAL_DRIFT**-2)  # the mean of so many owes as much to that as to chance
 
 
 def fisher(cosines: np.ndarray) -> np.ndarray:
@@ -75,7 +76,7 @@ def parts_or_whole(
     lowers all parts, and is met by raising the whole body's score.
     """
     by_parts = fisher(best_parts) / PARTS_DEVIATION + change_allowance(chest_gaps)
-    by_whole = fisher(whole) / WHOLE_DEVIATION + np.interp(turns, TURNS, (0, TURN_ALLOWANCE))
+    by_whole = fisher(whole) / WHOLE_DEVIATION * np.interp(turns, TURNS, (1, TURN_GAIN))
     return np.maximum(by_parts, by_whole)
 
 

@@ -3,69 +3,59 @@
 `scripts/measure_priors.py` prints `MEASURED`, from CASIA-B's subjects 001-074 alone.
 """
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 import numpy as np
 
 from gaitsub.evaluation.strangers import Strangers
 
-# The default method trained on enough real people, in several labelled views or not; the same with a
-# synthetic cohort; and any other model.
-ModelKind = Literal["many-views", "one-view", "synthetic", "other"]
+# The default method trained on enough people, with a real cohort or a synthetic one; and any other model.
+ModelKind = Literal["real", "synthetic", "other"]
 ENOUGH_TRAINING = 30  # people
-ENOUGH_VIEWS = 5
+
+REMOTENESS_WEIGHT = 0.1  # of its logarithm, beside the drift
+MOST_REMOTENESS = 2.0  # masks that are stranger still mislead a model no more
 
 MEASURED_COHORT = 50  # people
 # Of the centre, in deviations, and of the deviation's logarithm. The priors come from as few as 24 people.
 SAMPLING_ERRORS = (0.12, 0.06)
 
 
-class Priors(NamedTuple):
-    """For enrolled walks that were filmed and segmented like the cohort's, and for others.
-
-    What a model has never seen makes all walks look alike to it, so strangers then score far higher.
-
-    Attributes:
-        novelties: The `Cohort.novelty` of usual clean masks, and of usual spoilt ones. Between the
-            two, walks go from familiar to foreign.
-    """
-
-    familiar: Strangers
-    foreign: Strangers
-    novelties: tuple[float, float]
-
-
-MEASURED: dict[ModelKind, Priors] = {
-    "synthetic": Priors(
-        familiar=Strangers(5.053, 0.443, 0.938, 0.063, 0.254),
-        foreign=Strangers(5.722, 0.644, 0.931, 0.091, 0.465),
-        novelties=(1.16, 1.33),
-    ),
-    "many-views": Priors(
-        familiar=Strangers(0.676, 0.059, 1.109, 0.08, 0.45),
-        foreign=Strangers(4.182, 2.209, 1.504, 0.18, 0.795),
-        novelties=(0.98, 2.03),
-    ),
-    "one-view": Priors(
-        familiar=Strangers(1.332, 0.507, 1.206, 0.139, 0.633),
-        foreign=Strangers(2.429, 1.243, 1.319, 0.113, 0.774),
-        novelties=(1.23, 1.98),
-    ),
-    "other": Priors(
-        familiar=Strangers(1.747, 0.513, 1.554, 0.177, 0.571),
-        foreign=Strangers(4.775, 4.232, 1.755, 0.49, 0.682),
-        novelties=(1.47, 2.23),
-    ),
+# At some values of `novelty`. What a model has never seen makes all walks look alike to it.
+MEASURED: dict[ModelKind, dict[float, Strangers]] = {
+    "synthetic": {
+        0.01: Strangers(5.249, 0.198, 0.937, 0.109, 0.655),
+        0.04: Strangers(5.322, 0.224, 0.939, 0.102, 0.516),
+        0.08: Strangers(5.62, 0.419, 0.945, 0.089, 0.36),
+        0.14: Strangers(6.059, 0.427, 0.941, 0.089, 0.241),
+        0.2: Strangers(6.274, 0.34, 0.917, 0.093, 0.367),
+    },
+    "real": {
+        -0.03: Strangers(1.034, 0.476, 1.143, 0.111, 0.615),
+        0.01: Strangers(1.106, 0.559, 1.163, 0.117, 0.607),
+        0.05: Strangers(1.449, 0.806, 1.21, 0.132, 0.666),
+        0.1: Strangers(2.466, 1.273, 1.313, 0.16, 0.76),
+        0.2: Strangers(4.075, 1.103, 1.523, 0.164, 0.657),
+        0.3: Strangers(4.795, 1.008, 1.574, 0.171, 0.613),
+    },
+    "other": {
+        0.0: Strangers(1.659, 0.466, 1.548, 0.151, 0.285),
+        0.035: Strangers(1.888, 0.698, 1.576, 0.172, 0.418),
+        0.07: Strangers(2.657, 2.623, 1.753, 0.262, 0.719),
+    },
 }
+
+
+def novelty(remoteness: float, drift: float) -> float:
+    """How far enrolled walks are from what the model knows, by their masks and by their features."""
+    return drift + REMOTENESS_WEIGHT * float(np.log(np.clip(remoteness, 1, MOST_REMOTENESS)))
 
 
 def prior_for(kind: ModelKind, novelty: float) -> Strangers:
     measured = MEASURED[kind]
-    familiar = msgspec.structs.astuple(measured.familiar)
-    foreign = msgspec.structs.astuple(measured.foreign)
-    between = (np.interp(novelty, measured.novelties, ends) for ends in zip(familiar, foreign, strict=True))
-    prior = Strangers(*map(float, between))
+    each_field = zip(*map(msgspec.structs.astuple, measured.values()), strict=True)
+    prior = Strangers(*(float(np.interp(novelty, list(measured), values)) for values in each_field))
     of_centre, of_deviation = SAMPLING_ERRORS
     return prior.widened(of_centre * prior.deviation, of_deviation)
 

@@ -71,6 +71,10 @@ class Strangers(msgspec.Struct, frozen=True):
         correlation = covariance / (centre_error * deviation_error)
         return type(self)(self.centre, centre_error, self.deviation, deviation_error, correlation)
 
+    def scaled(self, factor: float) -> Self:
+        """With its deviation so many times as large."""
+        return msgspec.structs.replace(self, deviation=factor * self.deviation)
+
     def threshold(self, people: int, false_alarm: float) -> float:
         """`false_alarm` is the per cent of strangers' walks that pass it for any of the people."""
         centres, log_deviations = self._grid(MIXTURE_STEPS)

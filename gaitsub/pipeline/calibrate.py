@@ -19,6 +19,7 @@ from gaitsub.data.provenance import SamplesProvenance
 from gaitsub.data.samples import Samples
 from gaitsub.evaluation.calibration import LEAST_PEOPLE, LEAST_SCORES, Tail, fit_tail, similarity
 from gaitsub.evaluation.matching import Index
+from gaitsub.evaluation.normalisation import STEADYING_RIVALS, against_rivals
 from gaitsub.evaluation.priors import allowing_for_cohort, prior_for
 from gaitsub.evaluation.strangers import Strangers
 from gaitsub.pipeline.project import project_in_memory
@@ -57,10 +58,16 @@ def calibrate(scorer: Scorer, earlier: Calibration | None) -> Calibration:
         return _without_cohort(scorer, earlier)
     prior = prior_for(scorer.kind, scorer.novelty())
     scores, pairs = _unseen_scores(scorer)
-    strangers = prior.refined(scores, pairs)
+    level = prior.level(scores.ravel(), pairs)
+    steadied = against_rivals(scores, level, prior.deviation)
+    if scores.shape[1] > STEADYING_RIVALS and steadied.std() < scores.std():
+        # The prior is of people enrolled alone, whose scores no rivals correct.
+        prior = prior.scaled(float(steadied.std() / scores.std()))
+        scores = steadied
+    strangers = prior.refined(scores.ravel(), pairs)
     if scorer.cohort.has_templates:
         strangers = allowing_for_cohort(strangers, scorer.cohort.people)
-    return Calibration(strangers, prior.level(scores, pairs))
+    return Calibration(strangers, level)
 
 
 def _without_cohort(scorer: Scorer, earlier: Calibration | None) -> Calibration:
@@ -81,7 +88,7 @@ def _without_cohort(scorer: Scorer, earlier: Calibration | None) -> Calibration:
     else:
         held_out = _held_out_scores(scorer.model, enrolled)
     unseen, _ = _unseen_scores(scorer)
-    scores = np.concatenate([held_out, unseen])
+    scores = np.concatenate([held_out, unseen.ravel()])
 
     strangers: Strangers | Tail | None = fit_tail(scores)
     if len(scores) < LEAST_SCORES:
@@ -104,21 +111,22 @@ def _warn(shortage: str) -> None:
 def _unseen_scores(scorer: Scorer) -> tuple[np.ndarray, int]:
     """Walks of people that the model never saw, each against a gallery that lacks its own person.
 
-    Returns the scores, and the number of pairs of people behind them.
+    Returns the scores (walks, people - 1), and the number of pairs of people behind them.
     """
     enrolled = scorer.enrolled
     walks = enrolled.walks
     subjects, owners = np.unique(walks.subjects, return_inverse=True)
     unseen = np.flatnonzero(~scorer.model.knows(walks))
     if not len(unseen) or len(subjects) < 2:
-        return np.zeros(0), 0
+        return np.zeros((0, 1)), 0
     probes = walks.spans(unseen[:: 1 + len(unseen) // MOST_WALKS])
     own = owners[probes.walks]
     features = enrolled.templates[probes.rows()]
     _, scores = scorer.scores(features, probes.counts, enrolled.sketches[probes.walks], own)
     probing = len(set(own))
     pairs = probing * (probing - 1) // 2 + probing * (len(subjects) - probing)
-    return scores[np.arange(len(subjects)) != own[:, None]], pairs
+    is_other = np.arange(len(subjects)) != own[:, None]
+    return scores[is_other].reshape(len(own), -1), pairs
 
 
 def _held_out_scores(model: Model, enrolled: Enrolled) -> np.ndarray:

@@ -14,7 +14,10 @@ from gaitsub.errors import DataError
 from gaitsub.evaluation.calibration import similarity
 from gaitsub.evaluation.matching import Index
 from gaitsub.evaluation.normalisation import fisher
+from gaitsub.evaluation.priors import ENOUGH_TRAINING
 from gaitsub.evaluation.rules import RULES
+from gaitsub.methods import DEFAULT_METHOD
+from gaitsub.pipeline.drift import drift_axes
 from gaitsub.pipeline.project import BLOCK_VALUES
 from gaitsub.pipeline.templates import walk_templates
 from gaitsub.walks.spans import Spans, first_rows
@@ -137,6 +140,9 @@ def _make_cohort(model: Model, samples: Samples, spans: Spans) -> Cohort:
         views=_views(chosen.walks),
         synthetic=samples.provenance.synthetic,
     )
+    learnt = model.provenance
+    if learnt.method == DEFAULT_METHOD and learnt.training.subjects >= ENOUGH_TRAINING:
+        cohort = replace(cohort, drift_axes=drift_axes(model, chosen).astype(np.float16))
     return cohort.pick(np.argsort(subjects, kind="stable"))
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gaitsub.algebra.stacks import floating
+from gaitsub.algebra.stacks import Stack, floating
 from gaitsub.data.cohort import LEAST_COHORT, Cohort
 from gaitsub.data.enrolled import Enrolled
 from gaitsub.data.model import Model
@@ -19,14 +19,13 @@ from gaitsub.evaluation.normalisation import (
     parts_or_whole,
     turn_between,
 )
-from gaitsub.evaluation.priors import ENOUGH_TRAINING, ENOUGH_VIEWS, ModelKind
-from gaitsub.methods import DEFAULT_METHOD
+from gaitsub.evaluation.priors import ModelKind, novelty
 from gaitsub.runtime.threads import thread_map
 from gaitsub.walks.sketch import CHEST, sketch_distances
 from gaitsub.walks.spans import first_rows, reduce_spans
 
 BLOCK_TEMPLATES = 512
-MOST_SKETCHES = 200  # of the enrolled walks, to judge how they were filmed
+MOST_JUDGED = 200  # of the enrolled walks, to tell how they were filmed
 COHORT_WALKS_EACH = (3, 4)  # as many as an enrolled person has, within these bounds
 
 
@@ -51,17 +50,21 @@ class Scorer:
     @property
     def kind(self) -> ModelKind:
         """Which prior applies."""
-        learnt = self.model.provenance
-        if self.cohort and not self.cohort.has_templates:
-            return "synthetic"
-        is_usual = learnt.method == DEFAULT_METHOD and learnt.training.subjects >= ENOUGH_TRAINING
-        if not is_usual or not self.cohort or self.cohort.synthetic:
+        if self.cohort is None or not self.cohort.drift_axes.size:
             return "other"
-        views = np.unique(self.cohort.views[np.isfinite(self.cohort.views)])  # as far as they are labelled
-        return "many-views" if len(views) >= ENOUGH_VIEWS else "one-view"
+        if not self.cohort.has_templates:
+            return "synthetic"
+        return "other" if self.cohort.synthetic else "real"
 
     def novelty(self) -> float:
-        return self.cohort.novelty(self._some_sketches()) if self.cohort else np.inf
+        if self.cohort is None:
+            return np.inf
+        drift = 0.0
+        if self.cohort.drift_axes.size:
+            drift = self.cohort.drift(_some(self.enrolled.templates))
+            if self._members:  # anyone's features lie partly along the axes
+                drift -= self.cohort.drift(self._members.templates)
+        return novelty(self.cohort.remoteness(_some(self.enrolled.sketches)), drift)
 
     def scores(
         self,
@@ -104,9 +107,6 @@ class Scorer:
         _, walks_each = np.unique(self.enrolled.walks.subjects, return_counts=True)
         return reduce_spans(gaps, walks_each, np.min).T
 
-    def _some_sketches(self) -> np.ndarray:
-        return self.enrolled.sketches[:: 1 + len(self.enrolled.walks) // MOST_SKETCHES]
-
     @cached_property
     def _members(self) -> Cohort | None:
         """The cohort's walks that were filmed most like the enrolled ones."""
@@ -114,7 +114,7 @@ class Scorer:
             return None
         walks = self.enrolled.walks
         walks_each = round(len(walks) / len(set(walks.subjects)))
-        return self.cohort.like(self._some_sketches(), int(np.clip(walks_each, *COHORT_WALKS_EACH)))
+        return self.cohort.like(_some(self.enrolled.sketches), int(np.clip(walks_each, *COHORT_WALKS_EACH)))
 
     def _similarities(
         self, matcher: Matcher, features: np.ndarray, counts: np.ndarray, without: np.ndarray | None
@@ -151,3 +151,7 @@ class Scorer:
 
         parts = thread_map(distances, pairwise([*block_firsts, len(walks)]))
         return np.hsplit(similarity(np.hstack(list(parts)), matcher), [len(first_walks)])
+
+
+def _some(rows: Stack) -> np.ndarray:
+    return rows[:: 1 + len(rows) // MOST_JUDGED]

@@ -1,5 +1,6 @@
 """Names from the built-in model, with no training, and the causes of "unknown"."""
 
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -10,9 +11,12 @@ import gaitsub as library
 from gaitsub.evaluation.strangers import Strangers
 from gaitsub.pipeline import causes
 from gaitsub.pipeline.calibrate import Calibration
+from gaitsub.pipeline.templates import walk_templates
+from gaitsub.silhouettes.spoiling import thickened, with_holes
 from gaitsub.synthetic.camera import Camera
 from gaitsub.synthetic.people import invent_person
 from gaitsub.synthetic.scene import Scene
+from gaitsub.walks.packing import pack
 from tests.tools import as_json, gaitsub, refused, write_walk
 
 
@@ -61,8 +65,18 @@ def test_masks_of_another_kind_raise_the_threshold():
         gallery = library.enroll({"ann": [spoil(filmed(0, take)) for take in (0, 1)]})
         return gallery.identify([filmed(1)]).threshold
 
-    thickened = partial(ndimage.maximum_filter1d, size=9, axis=2)
-    assert threshold(thickened) > threshold(np.copy) + 0.5
+    thicken = partial(ndimage.maximum_filter1d, size=9, axis=2)
+    assert threshold(thicken) > threshold(np.copy) + 0.5
+
+
+@pytest.mark.parametrize("spoil", [partial(thickened, pixels=3), partial(with_holes, share=0.1)])
+def test_a_flaw_that_everyone_would_share_shows_in_the_features_of_one_person(spoil):
+    model = library.load("built-in")
+    for person in range(3):
+        clean = library.preprocess({"ann": [filmed(person)]})
+        spoilt = replace(clean, packed=pack(spoil(clean.array()) > 0))
+        usual, moved = (model.cohort.drift(walk_templates(model, each)[0]) for each in (clean, spoilt))
+        assert moved > 1.5 * usual
 
 
 def test_a_source_needs_a_gallery_to_go_to(people):
