@@ -10,7 +10,9 @@ import numpy as np
 
 from gaitsub.algebra.stacks import Stack
 from gaitsub.errors import DataError, concerning
-from gaitsub.evaluation.protocol import Protocol, protocol_in_force, select, split_walks
+from gaitsub.evaluation.protocol import Protocol, protocol_in_force
+from gaitsub.evaluation.selectors import select
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.store.artifact import Artifact
 from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gaitsub.errors import DataError
-from gaitsub.evaluation.protocol import Split
+from gaitsub.evaluation.sets import Split
 from gaitsub.walks.spans import Spans, first_rows
 
 SAME_WALK = "distorted copies of held-out stretches of the same walk"

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitsub.evaluation.protocol import Protocol, Rules, Split
+from gaitsub.evaluation.protocol import Protocol, Rules
 from gaitsub.evaluation.rates import smallest_gallery
 from gaitsub.evaluation.selectors import select_any
+from gaitsub.evaluation.sets import Split
 from gaitsub.evaluation.summary import ProbeSet
 from gaitsub.evaluation.trials import Trials
 from gaitsub.walks.table import Walks

@@ -13,8 +13,9 @@ from gaitsub.algebra.stacks import Stack, blocks, take
 from gaitsub.errors import DataError
 from gaitsub.evaluation.candidates import NO_USABLE_GALLERY, Candidates, probe_blocks, samples_in_part
 from gaitsub.evaluation.matching import Matcher
-from gaitsub.evaluation.protocol import Rules, Split
+from gaitsub.evaluation.protocol import Rules
 from gaitsub.evaluation.ranking import MISS, TIE, highest, retrieval_scores, true_ranks
+from gaitsub.evaluation.sets import Split
 from gaitsub.evaluation.trials import Plan, Trials, places_in
 from gaitsub.evaluation.verification import GENUINE, histograms, z_normalise
 from gaitsub.runtime.threads import thread_map

@@ -10,8 +10,9 @@ from gaitsub.algebra.stacks import Stack, blocks
 from gaitsub.errors import DataError
 from gaitsub.evaluation.candidates import NO_USABLE_GALLERY, Candidates, probe_blocks, samples_in_part
 from gaitsub.evaluation.matching import Matcher
-from gaitsub.evaluation.protocol import Protocol, Split, Submission, split_walks
+from gaitsub.evaluation.protocol import Protocol, Submission
 from gaitsub.evaluation.ranking import highest
+from gaitsub.evaluation.sets import Split, split_walks
 from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks
 

@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from gaitsub.errors import DataError
-from gaitsub.evaluation.protocol import Rules, Split
+from gaitsub.evaluation.protocol import Rules
 from gaitsub.evaluation.ranking import MISS
+from gaitsub.evaluation.sets import Split
 from gaitsub.evaluation.verification import BINS
 from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from gaitsub.data.samples import Samples
-from gaitsub.evaluation.protocol import load_protocol, split_walks
+from gaitsub.evaluation.protocol import load_protocol
 from gaitsub.evaluation.rates import subject_tally
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.evaluation.summary import rank_key
 from gaitsub.papers.findings import (
     Exhibit,

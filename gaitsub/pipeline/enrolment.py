@@ -15,7 +15,8 @@ from gaitsub.data.provenance import Sampling
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError, concerning
-from gaitsub.evaluation.protocol import Protocol, load_protocol, protocol_of_sets, split_walks
+from gaitsub.evaluation.protocol import Protocol, load_protocol, protocol_of_sets
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.pipeline.calibrate import MOST_PEOPLE
 from gaitsub.pipeline.config import Preprocessing
 from gaitsub.pipeline.inputs import as_samples, holds_artifact

@@ -18,7 +18,7 @@ from gaitsub.evaluation.compared import Record
 from gaitsub.evaluation.distances import GIVEN
 from gaitsub.evaluation.matching import Matcher
 from gaitsub.evaluation.notes import rank_notes, size_differences, walk_notes
-from gaitsub.evaluation.protocol import SAME_WALK_SET, SHIPPED, Protocol, Rules, Split, select, split_walks
+from gaitsub.evaluation.protocol import SAME_WALK_SET, SHIPPED, Protocol, Rules
 from gaitsub.evaluation.ranking import TIE
 from gaitsub.evaluation.rates import (
     add_retrieval,
@@ -29,6 +29,8 @@ from gaitsub.evaluation.rates import (
     summarise,
 )
 from gaitsub.evaluation.running import run_trials
+from gaitsub.evaluation.selectors import select
+from gaitsub.evaluation.sets import Split, split_walks
 from gaitsub.evaluation.statistics import interval
 from gaitsub.evaluation.submission import best_matches
 from gaitsub.evaluation.summary import CurvePoint, ProbeSet, Retrieval, StatedRules, Subset

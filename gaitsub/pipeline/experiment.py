@@ -15,7 +15,8 @@ from gaitsub.data.result import Result
 from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.errors import choose, concerning
-from gaitsub.evaluation.protocol import Protocol, split_walks
+from gaitsub.evaluation.protocol import Protocol
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.evaluation.splits import average_splits
 from gaitsub.methods.chain import Chain
 from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, Preprocessing, configure, one_method

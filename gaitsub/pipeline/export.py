@@ -10,7 +10,8 @@ from gaitsub.data.features import Features
 from gaitsub.data.rows import PathName, WalkRows
 from gaitsub.data.samples import Samples
 from gaitsub.errors import DataError, UsageError, concerning
-from gaitsub.evaluation.protocol import Protocol, split_walks
+from gaitsub.evaluation.protocol import Protocol
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.pipeline.inputs import as_features, as_samples, holds_artifact
 from gaitsub.store.artifact import kind_of
 from gaitsub.store.npz import write_npz

@@ -16,7 +16,8 @@ from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.data.samples_file import SamplesWriter
 from gaitsub.errors import DataError, UsageError, concerning
-from gaitsub.evaluation.protocol import protocol_in_force, split_walks
+from gaitsub.evaluation.protocol import protocol_in_force
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.pipeline.config import Config, ConfigLike, Preprocessing, configure, override
 from gaitsub.pipeline.sampling import Plan, Several, is_filmed, make_plan, sample_walks
 from gaitsub.readers.discover import discover

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gaitsub.evaluation.protocol import Protocol, split_walks
+from gaitsub.evaluation.protocol import Protocol
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.methods.training_set import Shortcut
 from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks

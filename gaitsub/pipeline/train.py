@@ -13,7 +13,8 @@ from gaitsub.data.rows import PathName
 from gaitsub.data.samples import Samples
 from gaitsub.digests import sha256
 from gaitsub.errors import DataError, UsageError, concerning
-from gaitsub.evaluation.protocol import Protocol, split_walks
+from gaitsub.evaluation.protocol import Protocol
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.methods.chain import Chain
 from gaitsub.methods.training_set import training_set
 from gaitsub.pipeline.cohorts import with_training_cohort

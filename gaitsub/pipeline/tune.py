@@ -16,8 +16,9 @@ from gaitsub.data.samples import Samples
 from gaitsub.data.tuning import Setting, Tuning
 from gaitsub.errors import UsageError, choose, concerning
 from gaitsub.evaluation.folds import SAME_WALK, make_folds
-from gaitsub.evaluation.protocol import SHIPPED, Protocol, Rules, Split, split_walks
+from gaitsub.evaluation.protocol import SHIPPED, Protocol, Rules
 from gaitsub.evaluation.running import run_trials
+from gaitsub.evaluation.sets import Split, split_walks
 from gaitsub.methods.chain import Chain
 from gaitsub.methods.stages.distortions import distorted_copies
 from gaitsub.pipeline.config import ConfigLike, configure, method_from, one_method

@@ -12,7 +12,8 @@ from gaitsub.data.features import Features
 from gaitsub.data.samples import Samples
 from gaitsub.digests import sha256
 from gaitsub.errors import DataError, concerning
-from gaitsub.evaluation.protocol import Protocol, split_walks
+from gaitsub.evaluation.protocol import Protocol
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.readers.label_arrays import STAND_IN_PATH
 from gaitsub.readers.labels import loosely
 from gaitsub.readers.names import IMAGE_ENDINGS, PICKLE_ENDINGS, VIDEO_ENDINGS

@@ -13,8 +13,9 @@ import pytest
 import gaitsub as library
 from gaitsub.evaluation import candidates
 from gaitsub.evaluation.matching import Matcher
-from gaitsub.evaluation.protocol import Protocol, Rules, split_walks
+from gaitsub.evaluation.protocol import Protocol, Rules
 from gaitsub.evaluation.running import run_trials
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.walks.table import Walks
 from tests.tools import as_json, gaitsub, refused
 

@@ -12,10 +12,11 @@ from gaitsub.errors import DataError
 from gaitsub.evaluation.calibration import fit_tail
 from gaitsub.evaluation.folds import SAME_WALK, make_folds
 from gaitsub.evaluation.matching import Matcher
-from gaitsub.evaluation.protocol import Protocol, Rules, load_protocol, split_walks
+from gaitsub.evaluation.protocol import Protocol, Rules, load_protocol
 from gaitsub.evaluation.published import published_figures
 from gaitsub.evaluation.rates import summarise
 from gaitsub.evaluation.running import run_trials
+from gaitsub.evaluation.sets import split_walks
 from gaitsub.evaluation.statistics import interval, paired_p_value
 from gaitsub.evaluation.verification import detection_rates, histograms, verification_rates
 from gaitsub.walks.table import Walks
