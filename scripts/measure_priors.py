@@ -1,10 +1,10 @@
 """Measure what strangers score against a cohort, and print `MEASURED` for gaitsub/evaluation/priors.py.
 
-    python scripts/measure_priors.py casia-b.h5    # samples from `preprocess`
+    python scripts/measure_priors.py casia-b.h5 kth.h5 usf.h5    # samples of the default size
 
-Only CASIA-B's subjects 001-074 are used. Models learn from two thirds of them and meet the rest, and the
-built-in one meets them all. They are seen from the side, where strangers are most alike. Other cameras and
-segmenters are imitated by spoiling the masks of the enrolled and the strangers in the same way.
+Of CASIA-B only subjects 001-074 are used. Models learn from two thirds of them and meet the rest, and the
+built-in one meets them all. They are seen from the side, where strangers are most alike: as they were filmed,
+and through invented cameras. KTH and USF show what real cameras do that no invented one foresees.
 """
 
 import argparse
@@ -17,7 +17,6 @@ from msgspec.structs import astuple
 from spoilings import invent_camera, spoilt
 
 import gaitsub
-from gaitsub.data.enrolled import Enrolled
 from gaitsub.data.model import Model
 from gaitsub.data.samples import Samples
 from gaitsub.evaluation.normal import normal_quantile
@@ -34,26 +33,54 @@ ENROLLED = PLAIN[:2]
 TRIED = PLAIN[4:]
 # What trains each third's model of one view: few plain walks, few of every kind, and many.
 SIDE_VIEW_WALKS = (PLAIN[:4], [*PLAIN[:3], "bg-01", "cl-01"], [*PLAIN, "bg-01", "bg-02", "cl-01", "cl-02"])
+KTH_SCENARIOS = ("d1", "d2", "d3", "d4")
 OTHER_METHODS = ("pca", "lda", "rumlda", "sbda", "dater")
 TAIL = 0.995  # the deviation is the one that puts this quantile where it was seen
 CAMERAS = 20  # invented ones, for each third
+SHARES = {"familiar": 0.5, "invented": 0.25, "foreign": 0.25}  # of the cameras that a model is taken to meet
 # Where each kind's prior is measured. They span the novelties that occur.
 NOVELTIES = {
-    "synthetic": (0.01, 0.04, 0.08, 0.14, 0.2),
-    "real": (-0.03, 0.01, 0.05, 0.1, 0.2, 0.3),
-    "other": (0.0, 0.035, 0.07),
+    "synthetic": (0.02, 0.06, 0.1, 0.16, 0.24, 0.35),
+    "real": (0.02, 0.06, 0.1, 0.15, 0.22, 0.32, 0.47),
+    "other": (0.0, 0.05, 0.12, 0.22),
 }
 
 
-def settings(samples: Samples, third: int) -> Iterator[tuple[float, Samples]]:
-    """Walks from three real cameras and then from invented ones, with weights. Each kind counts for half."""
-    plain = samples.select(subject=THIRDS[third], condition=ENROLLED + TRIED)
+class Setting(NamedTuple):
+    """People who were filmed alike: their walks to enrol, and their walks to try."""
+
+    enrolled: Samples
+    tried: Samples
+
+
+class Data(NamedTuple):
+    casia_b: Samples
+    foreign: list[Setting]
+
+
+def halved(samples: Samples) -> Setting:
+    """For people who have one long walk each."""
+    spans = samples.walks.spans().usable()
+    first = spans.counts // 2
+    second = spans._replace(starts=spans.starts + first, counts=spans.counts - first)
+    return Setting(samples.pick(spans._replace(counts=first)), samples.pick(second))
+
+
+def settings(data: Data, third: int) -> Iterator[tuple[Setting, float]]:
+    """Each with its weight."""
+
+    def divided(walks: Samples) -> Setting:
+        return Setting(walks.select(condition=ENROLLED), walks.select(condition=TRIED))
+
+    plain = data.casia_b.select(subject=THIRDS[third], condition=ENROLLED + TRIED)
+    for view in VIEWS:
+        yield divided(plain.select(view=view)), SHARES["familiar"] / len(VIEWS)
     random = np.random.default_rng(third)
     cameras = [invent_camera(random) for _ in range(CAMERAS)]
-    for view in VIEWS:
-        yield 1 / len(VIEWS), plain.select(view=view)
     for walks in spoilt(plain.select(view=90), cameras):
-        yield 1 / CAMERAS, walks
+        yield divided(walks), SHARES["invented"] / CAMERAS
+    for setting in data.foreign:
+        yield setting, SHARES["foreign"] / len(data.foreign)
 
 
 class Measured(NamedTuple):
@@ -65,8 +92,10 @@ class Measured(NamedTuple):
     weight: float
 
 
-def measure(model: Model, everyone: Enrolled, tried: Enrolled, weight: float) -> list[Measured]:
+def measure(model: Model, setting: Setting, weight: float) -> list[Measured]:
     """Each person is enrolled alone."""
+    everyone = make_templates(model, setting.enrolled).ordered()
+    tried = make_templates(model, setting.tried)
     novelties = []
     scores = []
     for subject in np.unique(everyone.walks.subjects):
@@ -76,15 +105,11 @@ def measure(model: Model, everyone: Enrolled, tried: Enrolled, weight: float) ->
         scores.append(own[tried.walks.subjects != subject])
     pooled = np.concatenate(scores)
     deviation = (np.quantile(pooled, TAIL) - pooled.mean()) / normal_quantile(TAIL)
-    return [Measured(novelty, pooled.mean(), deviation, weight) for novelty in novelties]
+    return [Measured(novelty, pooled.mean(), deviation, weight / len(novelties)) for novelty in novelties]
 
 
-def measure_third(model: Model, samples: Samples, third: int) -> list[Measured]:
-    measured = []
-    for weight, walks in settings(samples, third):
-        everyone = make_templates(model, walks.select(condition=ENROLLED)).ordered()
-        measured += measure(model, everyone, make_templates(model, walks.select(condition=TRIED)), weight)
-    return measured
+def measure_third(model: Model, data: Data, third: int) -> list[Measured]:
+    return [each for setting, weight in settings(data, third) for each in measure(model, setting, weight)]
 
 
 def priors(measured: list[Measured], knots: Sequence[float]) -> list[Strangers]:
@@ -123,29 +148,29 @@ def without(samples: Samples, third: int) -> Samples:
     return rest.one_set(rest.walks.spans())
 
 
-def of_synthetic(samples: Samples) -> list[list[Measured]]:
+def of_synthetic(data: Data) -> list[list[Measured]]:
     measured = []
     for third in range(len(THIRDS)):
-        measured += measure_third(built_in_model(), samples, third)
+        measured += measure_third(built_in_model(), data, third)
     return [measured]
 
 
-def of_real(samples: Samples) -> list[list[Measured]]:
+def of_real(data: Data) -> list[list[Measured]]:
     """For each third, a model of all the views, and one of the side view alone."""
     measured = []
     for third, conditions in enumerate(SIDE_VIEW_WALKS):
-        rest = without(samples, third)
+        rest = without(data.casia_b, third)
         for training in (rest, rest.select(view=90, condition=conditions)):
-            measured += measure_third(gaitsub.train("band-kda", training), samples, third)
+            measured += measure_third(gaitsub.train("band-kda", training), data, third)
     return [measured]
 
 
-def of_others(samples: Samples) -> list[list[Measured]]:
+def of_others(data: Data) -> list[list[Measured]]:
     last = len(THIRDS) - 1
-    side = without(samples, last).select(view=90, condition=PLAIN[:4])
+    side = without(data.casia_b, last).select(view=90, condition=PLAIN[:4])
     models = [gaitsub.train(name, side) for name in OTHER_METHODS]
     models.append(gaitsub.train("band-kda", side.select(subject="001..012")))
-    return [measure_third(model, samples, last) for model in models]
+    return [measure_third(model, data, last) for model in models]
 
 
 KINDS = {"synthetic": of_synthetic, "real": of_real, "other": of_others}
@@ -153,13 +178,17 @@ KINDS = {"synthetic": of_synthetic, "real": of_real, "other": of_others}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("samples", type=Path)
+    for name in ("casia_b", "kth", "usf"):
+        parser.add_argument(name, type=Path)
     parser.add_argument("kinds", nargs="*", default=list(KINDS), help=f"some of {', '.join(KINDS)}")
     options = parser.parse_args()
-    samples = as_samples(options.samples)
+    kth = as_samples(options.kth)
+    foreign = [kth.select(scenario=scenario) for scenario in KTH_SCENARIOS]
+    foreign.append(as_samples(options.usf).split().gallery)
+    data = Data(as_samples(options.casia_b), [halved(each) for each in foreign])
     for kind in options.kinds:
         knots = NOVELTIES[kind]
-        by_model = [priors(measured, knots) for measured in KINDS[kind](samples)]
+        by_model = [priors(measured, knots) for measured in KINDS[kind](data)]
         print(f'"{kind}": {{')
         for knot, *several in zip(knots, *by_model, strict=True):
             print(f"    {knot}: Strangers{astuple(envelope(several))},")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from math import ceil
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ LEAST_COHORT = 8  # people: fewer give no usable deviation
 VIEW_KERNEL_WIDTH = 0.15
 VIEW_RIDGE = 0.1
 VIEWS_AT_ONCE = 1024
+NEAREST_SHARE = 0.1
 REMOTENESS_FOLDS = 4
 # Added to each variance, so that a very uniform cohort does not find everything new.
 OUTLINE_RIDGE = 2e-4
@@ -118,8 +120,12 @@ class Cohort:
 
     def drift(self, templates: np.ndarray) -> float:
         """The mean share of the squared length of templates (n, groups, d) that lies along the drift axes."""
-        directions = unit(floating(templates).reshape(len(templates), -1))
-        return float(squared_lengths(directions @ floating(self.drift_axes).T).mean())
+        return float(squared_lengths(_directions(templates) @ floating(self.drift_axes).T).mean())
+
+    def resemblance(self, templates: np.ndarray) -> float:
+        """Their mean cosine to the nearest of its own. Another camera takes a walk away from everyone."""
+        cosines = np.sort(_directions(templates) @ _directions(self.templates).T)
+        return float(cosines[:, -ceil(NEAREST_SHARE * len(self.templates)) :].mean())
 
     def remoteness(self, sketches: np.ndarray) -> float:
         """How unlike the cohort's these walks' masks are, in outline or in grain. Its own walks give 1."""
@@ -141,6 +147,11 @@ class Cohort:
             theirs.append(distances[: len(sketches)])
             ours.append(distances[len(sketches) :])
         return float(np.median(theirs) / max(np.median(np.concatenate(ours)), np.finfo(np.float32).tiny))
+
+
+def _directions(templates: np.ndarray) -> np.ndarray:
+    """(n, groups * d), of unit length."""
+    return unit(floating(templates).reshape(len(templates), -1))
 
 
 def _scaled_legs(sketches: np.ndarray) -> np.ndarray:

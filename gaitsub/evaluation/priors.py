@@ -1,6 +1,6 @@
 """What strangers score against a cohort, before a gallery's own people say more.
 
-`scripts/measure_priors.py` prints `MEASURED`, from CASIA-B's subjects 001-074 alone.
+`scripts/measure_priors.py` prints `MEASURED`, from CASIA-B's subjects 001-074, KTH and USF.
 """
 
 from typing import Literal
@@ -14,8 +14,9 @@ from gaitsub.evaluation.strangers import Strangers
 ModelKind = Literal["real", "synthetic", "other"]
 ENOUGH_TRAINING = 30  # people
 
-REMOTENESS_WEIGHT = 0.1  # of its logarithm, beside the drift
-MOST_REMOTENESS = 2.0  # masks that are stranger still mislead a model no more
+REMOTENESS_WEIGHT = 0.2  # of its logarithm
+MOST_REMOTENESS = 3.0  # masks that are stranger still mislead a model no more
+FULL_RESEMBLANCE = 0.3  # a cosine that one in ten of the people from a model's own camera reaches
 
 MEASURED_COHORT = 50  # people
 # Of the centre, in deviations, and of the deviation's logarithm. The priors come from as few as 24 people.
@@ -25,31 +26,38 @@ SAMPLING_ERRORS = (0.12, 0.06)
 # At some values of `novelty`. What a model has never seen makes all walks look alike to it.
 MEASURED: dict[ModelKind, dict[float, Strangers]] = {
     "synthetic": {
-        0.01: Strangers(5.249, 0.198, 0.937, 0.109, 0.655),
-        0.04: Strangers(5.322, 0.224, 0.939, 0.102, 0.516),
-        0.08: Strangers(5.62, 0.419, 0.945, 0.089, 0.36),
-        0.14: Strangers(6.059, 0.427, 0.941, 0.089, 0.241),
-        0.2: Strangers(6.274, 0.34, 0.917, 0.093, 0.367),
+        0.02: Strangers(5.148, 0.389, 0.907, 0.134, 0.787),
+        0.06: Strangers(5.13, 0.439, 0.877, 0.161, 0.822),
+        0.1: Strangers(5.208, 0.596, 0.852, 0.19, 0.828),
+        0.16: Strangers(5.56, 0.761, 0.882, 0.18, 0.808),
+        0.24: Strangers(6.111, 0.594, 0.919, 0.124, 0.661),
+        0.35: Strangers(6.275, 0.382, 0.976, 0.1, 0.608),
     },
     "real": {
-        -0.03: Strangers(1.034, 0.476, 1.143, 0.111, 0.615),
-        0.01: Strangers(1.106, 0.559, 1.163, 0.117, 0.607),
-        0.05: Strangers(1.449, 0.806, 1.21, 0.132, 0.666),
-        0.1: Strangers(2.466, 1.273, 1.313, 0.16, 0.76),
-        0.2: Strangers(4.075, 1.103, 1.523, 0.164, 0.657),
-        0.3: Strangers(4.795, 1.008, 1.574, 0.171, 0.613),
+        0.02: Strangers(0.881, 0.438, 1.117, 0.097, 0.374),
+        0.06: Strangers(0.963, 0.518, 1.144, 0.113, 0.535),
+        0.1: Strangers(1.184, 0.703, 1.171, 0.118, 0.54),
+        0.15: Strangers(1.711, 0.921, 1.214, 0.134, 0.441),
+        0.22: Strangers(2.642, 1.206, 1.255, 0.175, 0.406),
+        0.32: Strangers(3.644, 1.405, 1.356, 0.212, 0.585),
+        0.47: Strangers(5.115, 1.596, 1.527, 0.179, 0.492),
     },
     "other": {
-        0.0: Strangers(1.659, 0.466, 1.548, 0.151, 0.285),
-        0.035: Strangers(1.888, 0.698, 1.576, 0.172, 0.418),
-        0.07: Strangers(2.657, 2.623, 1.753, 0.262, 0.719),
+        0.0: Strangers(1.637, 0.423, 1.539, 0.148, 0.318),
+        0.05: Strangers(1.857, 0.488, 1.496, 0.183, 0.221),
+        0.12: Strangers(2.241, 1.15, 1.485, 0.188, 0.384),
+        0.22: Strangers(4.123, 2.474, 1.75, 0.452, 0.619),
     },
 }
 
 
-def novelty(remoteness: float, drift: float) -> float:
-    """How far enrolled walks are from what the model knows, by their masks and by their features."""
-    return drift + REMOTENESS_WEIGHT * float(np.log(np.clip(remoteness, 1, MOST_REMOTENESS)))
+def novelty(remoteness: float, drift: float = 0, resemblance: float = FULL_RESEMBLANCE) -> float:
+    """How unlike all that the model knows some enrolled walks are, from three measures of `Cohort`.
+
+    Each of them alone varies nearly as much between people as between cameras.
+    """
+    of_masks = REMOTENESS_WEIGHT * float(np.log(np.clip(remoteness, 1, MOST_REMOTENESS)))
+    return of_masks + drift + max(FULL_RESEMBLANCE - resemblance, 0)
 
 
 def prior_for(kind: ModelKind, novelty: float) -> Strangers:

@@ -59,15 +59,16 @@ def calibrate(scorer: Scorer, earlier: Calibration | None) -> Calibration:
     prior = prior_for(scorer.kind, scorer.novelty())
     scores, pairs = _unseen_scores(scorer)
     level = prior.level(scores.ravel(), pairs)
-    steadied = against_rivals(scores, level, prior.deviation)
-    if scores.shape[1] > STEADYING_RIVALS and steadied.std() < scores.std():
-        # The prior is of people enrolled alone, whose scores no rivals correct.
+    if scorer.cohort.has_templates:
+        strangers = allowing_for_cohort(prior.refined(scores.ravel(), pairs), scorer.cohort.people)
+        return Calibration(strangers, level)
+
+    # A synthetic cohort leaves each walk's drift in its scores, and in the prior. Enough rivals take it out.
+    if scores.shape[1] > STEADYING_RIVALS and scores.std():
+        steadied = against_rivals(scores, level, prior.deviation)
         prior = prior.scaled(float(steadied.std() / scores.std()))
         scores = steadied
-    strangers = prior.refined(scores.ravel(), pairs)
-    if scorer.cohort.has_templates:
-        strangers = allowing_for_cohort(strangers, scorer.cohort.people)
-    return Calibration(strangers, level)
+    return Calibration(prior.refined(scores.ravel(), pairs), level)
 
 
 def _without_cohort(scorer: Scorer, earlier: Calibration | None) -> Calibration:

@@ -59,12 +59,16 @@ class Scorer:
     def novelty(self) -> float:
         if self.cohort is None:
             return np.inf
-        drift = 0.0
-        if self.cohort.drift_axes.size:
-            drift = self.cohort.drift(_some(self.enrolled.templates))
-            if self._members:  # anyone's features lie partly along the axes
-                drift -= self.cohort.drift(self._members.templates)
-        return novelty(self.cohort.remoteness(_some(self.enrolled.sketches)), drift)
+        remoteness = self.cohort.remoteness(_some(self.enrolled.sketches))
+        if not self.cohort.drift_axes.size:
+            return novelty(remoteness)
+        templates = _some(self.enrolled.templates)
+        drift = self.cohort.drift(templates)
+        members = self._members
+        if members is None:
+            return novelty(remoteness, drift)
+        usual_drift = members.drift(members.templates)  # anyone's features lie partly along the axes
+        return novelty(remoteness, drift - usual_drift, members.resemblance(templates))
 
     def scores(
         self,
