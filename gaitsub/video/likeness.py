@@ -29,6 +29,8 @@ MOST_UNLIKE_FOLLOWED = 2.0
 # The two sides of one body differ, so a mirrored view needs less.
 SAME_WAY = (0.66, 0.88)
 MIRRORED = (0.42, 0.72)
+# Someone who goes the same way again, and was not seen to come back, is more likely the next person.
+FOLLOWING = (0.76, 0.88)
 
 
 class Traits(NamedTuple):
@@ -63,7 +65,10 @@ class Traits(NamedTuple):
 
 
 def distance(new: Traits, known: Sequence[Traits], compare_gaits: CompareGaits) -> float:
-    """From a pass to the nearest of one walker's. Those that were seen as it was say most, and decide."""
+    """From a pass to the nearest of one walker's. Those that were seen as it was say most, and decide.
+
+    The last of the `known` is their latest.
+    """
     outward = [_outward_unlikeness(new, each) for each in known]
     if any(each.track == new.track for each in known):
         return 0 if min(outward) < MOST_UNLIKE_FOLLOWED else np.inf
@@ -73,7 +78,8 @@ def distance(new: Traits, known: Sequence[Traits], compare_gaits: CompareGaits) 
     nearest = min(outward) / MOST_UNLIKE
     if nearest > 1:
         return nearest
-    for or_mirrored, (lowest, enough) in ((False, SAME_WAY), (True, MIRRORED)):
+    follows = _turn(new.heading, known[-1].heading, or_mirrored=False) < SAME_VIEW
+    for or_mirrored, (lowest, enough) in ((False, FOLLOWING if follows else SAME_WAY), (True, MIRRORED)):
         alike = [each.steps for each in sound if _turn(new.heading, each.heading, or_mirrored) < SAME_VIEW]
         if alike:
             cosine = max(compare_gaits(new.steps, steps) for steps in alike)

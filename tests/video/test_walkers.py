@@ -100,6 +100,17 @@ def test_people_who_come_in_turn_are_kept_apart(second_colour):
     assert [walker.stays for walker in followed(*in_turn(*walks)).walkers] == [[0, 2], [1]]
 
 
+@pytest.mark.parametrize(("comes_back", "walkers"), [(False, 2), (True, 1)])
+def test_a_middling_likeness_is_enough_only_for_someone_who_was_seen_to_come_back(comes_back, walkers):
+    views = (90, 270, 90) if comes_back else (90, 90)
+    clip = foregrounds(*in_turn(*[(crossing(1, view), RED) for view in views]))
+    assert len(follow_clip(clip, Sampling((64, 44), 20), lambda *_: 0.73).walkers) == walkers
+
+
+def test_someone_who_goes_the_same_way_twice_is_one_walker():
+    assert len(followed(*in_turn((crossing(1), RED), (crossing(1, take=1), RED))).walkers) == 1
+
+
 @pytest.mark.parametrize("second_colour", [BLUE, RED], ids=["other clothes", "the same clothes"])
 def test_two_who_cross_each_keep_their_own_samples(second_colour):
     walks = [crossing(1), crossing(2, 270)]
