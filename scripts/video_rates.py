@@ -126,21 +126,22 @@ def crossings(masks: Path) -> Table:
 
 
 def look_alikes(masks: Path) -> Table:
-    """Side walk 1 is followed by another in the same clothes, of the same subject or of the next."""
+    """Side walk 1 is followed, in the same clothes, by walk 3 or 4 of the same subject or of the next."""
     people = sorted(folder.parent for folder in masks.rglob("00_1"))
     table: Table = {}
     with tempfile.TemporaryDirectory() as scratch:
 
-        def is_one_walker(seed: int, first: Path, second: Path) -> bool:
-            leader = Actor(read_masks(first), clothes=seed)
-            follower = Actor(read_masks(second), start=len(leader.frames) + PAUSE, clothes=seed)
-            return len(find_walkers(_film(scratch, seed, [leader, follower])).walkers) == 1
+        def is_one_walker(seed: int, first: Path, second: Path, turn: int) -> bool:
+            leading = read_masks(first / "00_1")
+            following = _going(second, turn * _way(leading))
+            actors = [Actor(leading, 0, seed), Actor(following, len(leading) + PAUSE, seed)]
+            return len(find_walkers(_film(scratch, seed, actors)).walkers) == 1
 
-        for way, walk in (("the same way", "00_3"), ("the other way", "00_2")):
+        for way, turn in (("the same way", 1), ("the other way", -1)):
             table[way] = {}
             for name, followers in (("One person", people), ("Two people", [*people[1:], people[0]])):
                 pairs = enumerate(zip(people, followers, strict=True))
-                joined = [is_one_walker(seed, one / "00_1", other / walk) for seed, (one, other) in pairs]
+                joined = [is_one_walker(seed, one, other, turn) for seed, (one, other) in pairs]
                 table[way][f"{name} taken for one"] = 100 * float(np.mean(joined))
     return table
 
@@ -160,12 +161,12 @@ def _film(folder: str, seed: int, actors: list[Actor]) -> Path:
 def _going(person: Path, way: int) -> np.ndarray:
     """The masks of whichever of their side walks 3 and 4 goes left (-1) or right (1)."""
     walks = [read_masks(person / walk) for walk in ("00_3", "00_4")]
+    return next(walk for walk in walks if _way(walk) == way)
 
-    def heading(masks: np.ndarray) -> float:
-        frames, _, columns = np.nonzero(masks)
-        return way * float(np.polyfit(frames, columns, 1)[0])
 
-    return max(walks, key=heading)
+def _way(masks: np.ndarray) -> int:
+    frames, _, columns = np.nonzero(masks)
+    return int(np.sign(np.polyfit(frames, columns, 1)[0]))
 
 
 def _rates_by_view(walks: list[gaitsub.Walk]) -> dict[str, float]:

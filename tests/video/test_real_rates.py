@@ -28,3 +28,10 @@ def test_casia_b_clips_match_the_official_silhouettes(real_data, rates):
 def test_filming_casia_a_from_the_side_costs_little(real_data, rates):
     table = rates.casia_a(real_data / "casia-a", "00")
     assert table["videos"]["mean"] >= table["masks"]["mean"] - 3
+
+
+def test_people_who_cross_are_named(real_data, rates):
+    people = rates.crossings(real_data / "casia-a")["people"]
+    assert people["Ranked first"] >= 95
+    assert people["Named rightly at 1%"] >= 75
+    assert people["Named wrongly"] == 0
