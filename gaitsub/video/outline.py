@@ -8,6 +8,7 @@ import numpy as np
 from gaitsub.video.changes import Region, changed_regions
 from gaitsub.video.frames import Foreground
 from gaitsub.video.light import Light, light_between
+from gaitsub.video.matting import with_matted_edge
 from gaitsub.video.network import MULTIPLE, cues, trained_network
 from gaitsub.video.shadows import with_dark_feet
 from gaitsub.video.shake import enlarged, steadied, thumbnail
@@ -131,4 +132,5 @@ def _log_odds(seen: np.ndarray, behind: np.ndarray, light: Light) -> np.ndarray:
     padded = cv2.copyMakeBorder(patch, 0, -size[1] % MULTIPLE, 0, -size[0] % MULTIPLE, cv2.BORDER_CONSTANT)
     odds = trained_network().log_odds(padded)[: size[1], : size[0]]
     odds = with_dark_feet(odds, seen[0], behind[0])
+    odds = with_matted_edge(odds, seen, behind)
     return cv2.resize(cv2.GaussianBlur(odds, (3, 3), SMOOTHING), (width, height))

@@ -14,6 +14,7 @@ from gaitsub.synthetic.scene import Scene
 from gaitsub.video import shots
 from gaitsub.video.colours import to_planes
 from gaitsub.video.frames import BT_601, Clip, Frame
+from gaitsub.video.matting import with_matted_edge
 from gaitsub.video.segment import segment
 from gaitsub.video.shadows import with_dark_feet
 from gaitsub.video.shots import CUT, MOVING_CAMERA
@@ -77,6 +78,20 @@ def test_a_grey_walker_is_told_from_their_shadow_on_the_wall(parts):
         grey = (picture.mean(axis=2) * (1 - 0.4 * shade)).astype(np.uint8)
         pictures.append(np.dstack([grey] * 3))
     assert overlap(segment(clip_of(pictures)), parts) > 0.8
+
+
+@pytest.mark.parametrize("excess", [-1, 0, 1])
+@pytest.mark.parametrize("colour", [(90, 100, 200), (40, 128, 128)], ids=["vivid", "grey"])
+def test_an_outline_that_is_a_pixel_out_is_mended_where_the_hue_differs(excess, colour):
+    truth = np.zeros((30, 40), bool)
+    truth[:, 12:28] = True
+    drawn = np.zeros_like(truth)
+    drawn[:, 12 - excess : 28 + excess] = True
+    behind = np.full((3, *truth.shape), 128, np.float32)
+    cover = cv2.GaussianBlur(truth.astype(np.float32), (0, 0), 0.6)
+    seen = behind + cover * (np.float32(colour)[:, None, None] - behind)
+    matted = with_matted_edge(np.where(drawn, np.float32(3), np.float32(-3)), seen, behind)
+    assert np.array_equal(matted > 0, drawn if colour[1:] == (128, 128) else truth)
 
 
 def test_only_feet_that_are_darker_than_the_shadow_are_given_back():
