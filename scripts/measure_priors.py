@@ -41,7 +41,7 @@ SHARES = {"familiar": 0.5, "invented": 0.25, "foreign": 0.25}  # of the cameras 
 # Where each kind's prior is measured. They span the novelties that occur.
 NOVELTIES = {
     "synthetic": (0.02, 0.06, 0.1, 0.16, 0.24, 0.35),
-    "real": (0.02, 0.06, 0.1, 0.15, 0.22, 0.32, 0.47),
+    "real": (0.02, 0.06, 0.1, 0.15, 0.22, 0.32, 0.45, 0.6),
     "other": (0.0, 0.05, 0.12, 0.22),
 }
 

@@ -26,8 +26,8 @@ TURN_GAIN = 1.45
 TURNS = (12, 38)
 SIDE_VIEW = 90
 
-USUAL_DRIFT = 0.4  # the deviation of strangers' mean score from one walk to another
-STEADYING_RIVALS = round(USUAL_DRIFT**-2)  # the mean of so many owes as much to that as to chance
+USUAL_SHIFT = 0.4  # the deviation of strangers' mean score from one walk to another
+STEADYING_RIVALS = round(USUAL_SHIFT**-2)  # the mean of so many owes as much to that as to chance
 
 
 def fisher(cosines: np.ndarray) -> np.ndarray:
@@ -92,5 +92,5 @@ def against_rivals(scores: np.ndarray, level: float, deviation: float) -> np.nda
         return scores
     shortfall = level - (scores.sum(axis=1, keepdims=True) - scores) / rivals
     chance_variance = deviation**2 / rivals
-    drift_variance = np.maximum((USUAL_DRIFT * deviation) ** 2, shortfall**2 - chance_variance)
-    return scores + shortfall * drift_variance / (drift_variance + chance_variance)
+    shift_variance = np.maximum((USUAL_SHIFT * deviation) ** 2, shortfall**2 - chance_variance)
+    return scores + shortfall * shift_variance / (shift_variance + chance_variance)

@@ -63,7 +63,8 @@ def calibrate(scorer: Scorer, earlier: Calibration | None) -> Calibration:
         strangers = allowing_for_cohort(prior.refined(scores.ravel(), pairs), scorer.cohort.people)
         return Calibration(strangers, level)
 
-    # A synthetic cohort leaves each walk's drift in its scores, and in the prior. Enough rivals take it out.
+    # A synthetic cohort cannot tell that a walk scores high or low against everyone, so the prior's
+    # deviation includes that. Enough rivals can, and their correction narrows it.
     if scores.shape[1] > STEADYING_RIVALS and scores.std():
         steadied = against_rivals(scores, level, prior.deviation)
         prior = prior.scaled(float(steadied.std() / scores.std()))
