@@ -59,7 +59,7 @@ class Trial:
     def from_python(self, step: Step, cpu: bool) -> float:
         """To be called after `from_shell`, which provides the inputs."""
         assert step.call
-        with tempfile.TemporaryDirectory(dir=".") as folder:
+        with tempfile.TemporaryDirectory(dir=".") as folder, threads():
             output = Path(folder, output_of(step) or "")
             return time_call(step.call, output, self.people, cpu=cpu)
 
