@@ -27,7 +27,7 @@ PARAMETERS: dict[str, Any] = {
     # Users' recordings have any frame rate.
     "cadence": "never",
     # More would tell look-alikes apart a little better, and match distant views worse.
-    "decorrelate": 50,
+    "decorrelate": 10,
 }
 
 

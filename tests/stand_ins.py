@@ -175,3 +175,10 @@ def outside_features(path, made):
 @stands_for("gallery.h5")
 def gallery(path, made):
     gaitsub.enroll(made("people"), made("model.h5"), output=path)
+
+
+@stands_for("data/videos/kth")
+def kth(path, made):
+    for name in PEOPLE[:2]:
+        (path / name).mkdir(parents=True)
+        shutil.copyfile(made("team") / name / "monday.mp4", path / name / "d1.mp4")

@@ -20,9 +20,9 @@ CHEST_GAPS = (0.03, 0.08)
 
 # Where the cohort is synthetic, these stand for it: strangers' deviations on Fisher's scale,
 # and the most that a turn multiplies a score by, with the turns in degrees over which it comes in.
-PARTS_DEVIATION = 0.18
-WHOLE_DEVIATION = 0.11
-TURN_GAIN = 1.45
+PARTS_DEVIATION = 0.19
+WHOLE_DEVIATION = 0.116
+TURN_GAIN = 1.4
 TURNS = (12, 38)
 SIDE_VIEW = 90
 

@@ -26,12 +26,12 @@ SAMPLING_ERRORS = (0.12, 0.06)
 # At some values of `novelty`. What a model has never seen makes all walks look alike to it.
 MEASURED: dict[ModelKind, dict[float, Strangers]] = {
     "synthetic": {
-        0.02: Strangers(5.148, 0.389, 0.907, 0.134, 0.787),
-        0.06: Strangers(5.13, 0.439, 0.877, 0.161, 0.822),
-        0.1: Strangers(5.208, 0.595, 0.852, 0.19, 0.829),
-        0.16: Strangers(5.562, 0.759, 0.882, 0.18, 0.808),
-        0.24: Strangers(6.107, 0.599, 0.918, 0.125, 0.667),
-        0.35: Strangers(6.275, 0.381, 0.976, 0.1, 0.609),
+        0.02: Strangers(4.921, 0.321, 0.973, 0.108, 0.821),
+        0.06: Strangers(4.898, 0.375, 0.954, 0.135, 0.793),
+        0.1: Strangers(4.941, 0.452, 0.906, 0.185, 0.76),
+        0.16: Strangers(5.171, 0.741, 0.875, 0.207, 0.742),
+        0.24: Strangers(5.762, 0.718, 0.93, 0.128, 0.731),
+        0.35: Strangers(6.099, 0.448, 1.0, 0.081, 0.536),
     },
     "real": {
         0.02: Strangers(0.881, 0.438, 1.117, 0.097, 0.375),
