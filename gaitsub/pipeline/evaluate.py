@@ -18,7 +18,7 @@ from gaitsub.evaluation.compared import Record
 from gaitsub.evaluation.distances import GIVEN
 from gaitsub.evaluation.matching import Matcher
 from gaitsub.evaluation.notes import rank_notes, size_differences, walk_notes
-from gaitsub.evaluation.protocol import SAME_WALK_SET, SHIPPED, Protocol, Rules
+from gaitsub.evaluation.protocol import Protocol, Rules
 from gaitsub.evaluation.ranking import TIE
 from gaitsub.evaluation.rates import (
     add_retrieval,
@@ -37,11 +37,11 @@ from gaitsub.evaluation.summary import CurvePoint, ProbeSet, Retrieval, StatedRu
 from gaitsub.evaluation.trials import Trials
 from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, configure
 from gaitsub.pipeline.inputs import FeaturesLike, as_features
+from gaitsub.pipeline.leaks import check_copies, check_untrained, further_training
 from gaitsub.report.matches import matches_csv, submission_csv
 from gaitsub.report.result import caveats
 from gaitsub.runtime.threads import threads
 from gaitsub.store.outputs import check_text_output, write_output
-from gaitsub.walks.spans import Spans
 from gaitsub.walks.table import Walks
 
 log = logging.getLogger(__name__)
@@ -227,7 +227,7 @@ def score(features: Features, protocol: Protocol, options: Evaluation, top: int 
 
     tally = subject_tally(trials, walks.subjects[trials.probes.walks], across)
     differences = [] if options.on_training else size_differences(protocol, walks, split, rates.probes)
-    differences += _further_training(features, split)
+    differences += further_training(features, split)
     notes = [*split.notes, *differences, *rank_notes(trials, ranks, rules)]
     notes += copies + walk_notes(protocol, walks, split, options.on_training)
     if provenance.synthetic_training and not provenance.synthetic:
@@ -286,49 +286,8 @@ def _split(features: Features, protocol: Protocol, options: Evaluation) -> Split
     if options.on_training:
         return Split(split.train, split.train, {"training": split.train}, split.notes)
 
-    learnt_under = features.provenance.training_protocol
-    held_back = (
-        learnt_under and protocol.first_samples and protocol.first_samples == learnt_under.first_samples
-    )
-    for name, probes in split.probes.items():
-        seen = probes.walks[features.trained[probes.walks]]
-        if len(seen) and not (held_back and name == SAME_WALK_SET):
-            raise DataError(
-                f"the model was trained on {features.walks.paths[seen[0]]} or a copy of it, "
-                f"which {protocol.name} uses as a probe; train again without it"
-            )
+    check_untrained(features, split, protocol)
     return split
-
-
-def check_copies(walks: Walks, split: Split, protocol: Protocol) -> list[str]:
-    """Refuse a probe that is a copy of a gallery walk. For a public data set's own copies, give a note."""
-    notes = []
-    for name, probes in split.probes.items():
-        gallery = split.gallery_of(name).usable().walks
-        others = np.setdiff1d(probes.walks, gallery)  # `first_samples` puts one walk in both
-        known = others[walks.digests[others] != 0]  # another program's features have no digests
-        copies = known[np.isin(walks.digests[known], walks.digests[gallery])]
-        if not len(copies):
-            continue
-        original = gallery[walks.digests[gallery] == walks.digests[copies[0]]][0]
-        example = f"the probe {walks.paths[copies[0]]} is a copy of the gallery walk {walks.paths[original]}"
-        if protocol.name not in SHIPPED:
-            raise DataError(f"{example}; remove one of them")
-        notes.append(f"{example}, and probe set {name} has {len(copies)} such copies")
-    return notes
-
-
-def _further_training(features: Features, split: Split) -> list[str]:
-    """A note, if the model knows the probes' subjects better than the protocol allows."""
-    if not features.trained.any():
-        return []
-    walks = features.walks
-    allowed = np.isin(walks.digests, walks.digests[split.train.walks])
-    tested = np.isin(walks.subjects, walks.subjects[Spans.joined(*split.probes.values()).walks])
-    count = np.count_nonzero(features.trained & tested & ~allowed)
-    if not count:
-        return []
-    return [f"the model learnt from {count} walks of the probes' subjects that are not in the training set"]
 
 
 def _curve(whole: Result, kept: int, trials_with: Callable[[int], Trials], across: bool) -> list[CurvePoint]:

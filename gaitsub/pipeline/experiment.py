@@ -20,7 +20,8 @@ from gaitsub.evaluation.sets import split_walks
 from gaitsub.evaluation.splits import average_splits
 from gaitsub.methods.chain import Chain
 from gaitsub.pipeline.config import Config, ConfigLike, Evaluation, Preprocessing, configure, one_method
-from gaitsub.pipeline.evaluate import check_copies, check_options, needed_sets, score
+from gaitsub.pipeline.evaluate import check_options, needed_sets, score
+from gaitsub.pipeline.leaks import check_copies
 from gaitsub.pipeline.preprocess import SourceLike, samples_of
 from gaitsub.pipeline.project import project_to_file
 from gaitsub.pipeline.reuse import Reuse
